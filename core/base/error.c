@@ -1,0 +1,24 @@
+#include "core/base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+bool fail(struct error *error, const char *format, ...)
+{
+    struct error fresh;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(fresh.message, sizeof fresh.message, format, arguments);
+    va_end(arguments);
+    *error = fresh;
+    return false;
+}
+
+void *allocate(size_t count, size_t size, struct error *error)
+{
+    void *memory = calloc(count ? count : 1, size ? size : 1);
+    if (!memory)
+        fail(error, "out of memory: cannot allocate %.0f MiB", (double)count * size / (1 << 20));
+    return memory;
+}

@@ -1,0 +1,25 @@
+/* Whole files. Errors name the path. */
+#pragma once
+
+#include "core/base/error.h"
+
+#include <stdint.h>
+#include <sys/types.h>
+
+/* The bytes of a regular file and a NUL after them, to free(). NULL if it has more than `limit`. */
+uint8_t *file_read(const char *path, size_t limit, size_t *size, struct error *error);
+
+/* Writes beside `path`, syncs, and renames: after any failure or crash `path` holds either its old
+ * bytes or the new ones. A symbolic link is followed, and a device or pipe is written to directly.
+ * The umask applies to `mode`. */
+bool file_replace(const char *path, const void *bytes, size_t size, mode_t mode,
+                  struct error *error);
+
+/* Whether file_replace() could write there, to be asked before long work. */
+bool file_check_writable(const char *path, struct error *error);
+
+/* Like mkdir -p. */
+bool folder_make(const char *path, mode_t mode, struct error *error);
+
+/* Makes the creation, renaming or removal of `path` survive a power cut. */
+bool file_sync_parent(const char *path, struct error *error);

@@ -1,0 +1,37 @@
+/* Tours: recordings with optional rooms, times and poses. One object may join several. */
+#pragma once
+
+#include "core/image/image.h"
+
+enum { NO_ROOM = -1 };
+
+struct tour_frame {
+    int room;         /* an index into `rooms`, or NO_ROOM when unlabelled */
+    int recording;    /* which of the names given to tour_open() it came from */
+    int64_t number;   /* its place in that recording, from 0, before thinning */
+    double seconds;   /* its own time, or number / fps where the recording has none */
+    bool follows_cut; /* known not to continue the frame before: a new recording, folder or video */
+    bool has_pose;
+    double x, y, heading; /* metres and radians; heading is NAN if not given */
+};
+
+/* Read-only once open. */
+struct tour {
+    int frame_count, room_count;
+    struct tour_frame *frames;
+    char **rooms; /* UTF-8, in natural order */
+    struct tour_files *files;
+};
+
+/* Each name is a CSV file, a folder, a video, a Y4M file or `sim`. Recordings with times of their
+ * own are thinned to about `fps`. Checks that every file is there. */
+struct tour *tour_open(const char *const *names, int count, double fps, struct error *error);
+void tour_free(struct tour *tour);
+
+/* The width / height that all frames share, or 0 if they are mixed. Reads every file's header, so
+ * it also finds unreadable images. */
+bool tour_aspect(const struct tour *tour, double *aspect, struct error *error);
+
+/* Fits one frame to `target` as image_fit() does. Any order, from any number of threads. */
+bool tour_read(const struct tour *tour, int frame, double aspect, const struct image *target,
+               struct error *error);
