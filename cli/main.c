@@ -1,5 +1,6 @@
 /* roomctl: finds the subcommand and runs it. */
 #include "cli/command.h"
+#include "cli/print.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -19,7 +20,9 @@ static const struct named_command {
 
 int command_failed(const struct error *error)
 {
-    fprintf(stderr, "roomctl: %s\n", error->message);
+    fputs("roomctl: ", stderr);
+    print_text(stderr, error->message);
+    fputc('\n', stderr);
     return EXIT_FAILED;
 }
 

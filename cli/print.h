@@ -1,0 +1,23 @@
+/* Results for people and for scripts. Names and paths stay text: none can steer a terminal. */
+#pragma once
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* Writes `text` with control characters and bytes that are not UTF-8 spelt as \xNN. */
+void print_text(FILE *out, const char *text);
+
+/* The terminal columns that print_text() takes. */
+int text_columns(const char *text);
+
+/* print_text() to standard output, padded to `columns` on the left, or on the right if negative. */
+void print_padded(const char *text, int columns);
+
+/* Writes `value` as one line, and releases it. */
+void print_json(FILE *out, json_t *value);
+
+/* A JSON string even from a path that is not UTF-8; null for NULL. */
+json_t *json_text(const char *text);
+
+/* A JSON number; null for a figure that is not defined (NAN). */
+json_t *json_figure(double value);
