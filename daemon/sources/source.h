@@ -1,0 +1,84 @@
+/* Where frames come from: a V4L2 camera, a tour, `sim`, a Y4M file, `-` or `zmq:ENDPOINT`.
+ *
+ * One thread calls source_next(), then source_read() for each view that it wants of that frame.
+ * They are separate so that the size and aspect can be chosen after the wait, during which the
+ * model may have changed, and so that a frame is converted only if it is used. */
+#pragma once
+
+#include "core/image/image.h"
+
+struct source_settings {
+    const char *name;
+    double fps;
+    bool fast;    /* replay without waiting, and skip no frame for being late */
+    int rotation; /* 0, 90, 180 or 270: degrees clockwise that turn the picture upright */
+    /* Optional. Hears each change of condition once, on the thread that reads. `priority` is one
+     * of syslog's. */
+    void (*log)(int priority, const char *message);
+};
+
+struct source_frame {
+    int64_t number;    /* among the source's frames, from 0, before thinning */
+    int64_t stamp;     /* of capture, in nanoseconds: CLOCK_REALTIME, or as a producer gave it */
+    int64_t monotonic; /* the same instant on CLOCK_MONOTONIC */
+    double seconds;    /* on the source's own time line: for a tour, tour_frame.seconds */
+    bool follows_cut;  /* known not to continue the frame before */
+    double aspect;     /* width / height of the whole upright picture; 0 for a tour of mixed ones */
+};
+
+enum source_result {
+    SOURCE_FRAME,
+    SOURCE_DAMAGED, /* only from source_read(): the frame was counted; go on to the next */
+    SOURCE_ENDED,   /* a finite source is over, or source_stop() was called */
+    SOURCE_FAILED,  /* for good, with an error; cameras and `zmq:` keep trying instead */
+};
+
+enum source_state {
+    SOURCE_STARTING,
+    SOURCE_OK,
+    SOURCE_ABSENT,
+    SOURCE_BUSY,
+    SOURCE_FORBIDDEN,
+    SOURCE_UNSUPPORTED,
+    SOURCE_STALLED,
+    SOURCE_FAULTY,
+    SOURCE_WAITING, /* for a producer */
+};
+
+struct source_status {
+    enum source_state state;
+    char advice[sizeof(struct error)]; /* what is wrong and what to do; empty when all is well */
+    char mode[96];                     /* "640x480 YUYV at 5 fps"; may be empty */
+    uint64_t late;                     /* frames that were due but too old to use */
+    uint64_t damaged;                  /* frames that were flagged, cut off or malformed */
+};
+
+struct source;
+
+/* Checks the settings as far as that takes no device or socket from a running daemon. */
+bool source_check(const struct source_settings *settings, struct error *error);
+
+/* A camera need not be there yet: any name under /dev is waited for. */
+struct source *source_open(const struct source_settings *settings, struct error *error);
+void source_free(struct source *source);
+
+/* Whether frames show the present (a camera, `zmq:`, a pipe) and not a replay. With `fast`, only a
+ * camera is live. */
+bool source_is_live(const struct source *source);
+
+/* Blocks until the next frame is due. */
+enum source_result source_next(struct source *source, struct source_frame *frame,
+                               struct error *error);
+
+/* Fits that frame, upright, to `target` as image_fit() does: `aspect` 0 gives the whole view. */
+enum source_result source_read(struct source *source, double aspect, const struct image *target,
+                               struct error *error);
+
+/* From any thread: makes source_next() return SOURCE_ENDED, at once and from then on. */
+void source_stop(struct source *source);
+
+/* From any thread. */
+void source_status(struct source *source, struct source_status *status);
+
+/* "ok", "absent" and so on: the `camera` field of a status message. */
+const char *source_state_name(enum source_state state);
