@@ -32,3 +32,12 @@ void image_fit(const struct image *source, double source_aspect, double aspect,
 
 /* Decodes an image file, upright, and fits it to `target` as image_fit() does. */
 bool image_load(const char *path, double aspect, const struct image *target, struct error *error);
+
+/* Whether two shapes differ by so little, as 854x480 and 16:9 do, that they count as one. */
+bool image_aspects_match(double a, double b);
+
+/* Stretches video levels, where black is 16 and white 235, to 0..255, in place. */
+void image_expand_levels(const struct image *image);
+
+/* Refuses a picture that is empty or past the limits. */
+bool image_check_size(int64_t width, int64_t height, struct error *error);
