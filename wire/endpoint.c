@@ -23,7 +23,7 @@ static bool parse_ipc(struct endpoint *endpoint, const char *text, struct error 
     if (strlen(path) > MAX_SOCKET_PATH)
         return fail(error, "%s: a socket's path may have at most %d bytes", text, MAX_SOCKET_PATH);
     endpoint->reach = REACH_IPC;
-    snprintf(endpoint->text, sizeof endpoint->text, "%s", text);
+    memcpy(endpoint->text, text, strlen(text) + 1);
     return true;
 }
 
