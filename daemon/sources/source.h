@@ -12,6 +12,8 @@ struct source_settings {
     double fps;
     bool fast;    /* replay without waiting, and skip no frame for being late */
     int rotation; /* 0, 90, 180 or 270: degrees clockwise that turn the picture upright */
+    /* Optional, for a camera: "640x480", "MJPG" or both, in place of roomd's own choice. */
+    const char *mode;
     /* Optional. Hears each change of condition once, on the thread that reads. `priority` is one
      * of syslog's. */
     void (*log)(int priority, const char *message);

@@ -1,0 +1,190 @@
+#include "daemon/sources/pixels.h"
+
+#include "core/base/limits.h"
+#include "core/base/numbers.h"
+
+#include <libyuv.h>
+#include <linux/videodev2.h>
+#include <string.h>
+
+static const struct pixel_format formats[] = {
+    {V4L2_PIX_FMT_GREY, "mono8", PIXELS_PLANE, COLOURS_GREY, 8},
+    {0, "8UC1", PIXELS_PLANE, COLOURS_GREY, 8},
+    {V4L2_PIX_FMT_Y10, NULL, PIXELS_WORDS, COLOURS_GREY, 10},
+    {V4L2_PIX_FMT_Y12, NULL, PIXELS_WORDS, COLOURS_GREY, 12},
+    {V4L2_PIX_FMT_Y16, "mono16", PIXELS_ODD_BYTES, COLOURS_GREY, 16},
+    {V4L2_PIX_FMT_Y16_BE, NULL, PIXELS_EVEN_BYTES, COLOURS_GREY, 16},
+
+    {V4L2_PIX_FMT_YUYV, "yuyv", PIXELS_EVEN_BYTES, COLOURS_YUV, 8},
+    {0, "yuv422_yuy2", PIXELS_EVEN_BYTES, COLOURS_YUV, 8},
+    {V4L2_PIX_FMT_YVYU, NULL, PIXELS_EVEN_BYTES, COLOURS_YUV, 8},
+    {V4L2_PIX_FMT_UYVY, "uyvy", PIXELS_ODD_BYTES, COLOURS_YUV, 8},
+    {0, "yuv422", PIXELS_ODD_BYTES, COLOURS_YUV, 8},
+    {V4L2_PIX_FMT_VYUY, NULL, PIXELS_ODD_BYTES, COLOURS_YUV, 8},
+    {V4L2_PIX_FMT_NV12, "nv12", PIXELS_PLANE, COLOURS_YUV, 8},
+    {V4L2_PIX_FMT_NV21, "nv21", PIXELS_PLANE, COLOURS_YUV, 8},
+    {V4L2_PIX_FMT_NV16, NULL, PIXELS_PLANE, COLOURS_YUV, 8},
+    {V4L2_PIX_FMT_NV61, NULL, PIXELS_PLANE, COLOURS_YUV, 8},
+    {V4L2_PIX_FMT_NV24, "nv24", PIXELS_PLANE, COLOURS_YUV, 8},
+    {V4L2_PIX_FMT_YUV420, "i420", PIXELS_PLANE, COLOURS_YUV, 8},
+    {V4L2_PIX_FMT_YVU420, NULL, PIXELS_PLANE, COLOURS_YUV, 8},
+    {V4L2_PIX_FMT_YUV422P, NULL, PIXELS_PLANE, COLOURS_YUV, 8},
+    {V4L2_PIX_FMT_NV12M, NULL, PIXELS_PLANE, COLOURS_YUV, 8},
+    {V4L2_PIX_FMT_NV21M, NULL, PIXELS_PLANE, COLOURS_YUV, 8},
+    {V4L2_PIX_FMT_NV16M, NULL, PIXELS_PLANE, COLOURS_YUV, 8},
+    {V4L2_PIX_FMT_NV61M, NULL, PIXELS_PLANE, COLOURS_YUV, 8},
+    {V4L2_PIX_FMT_YUV420M, NULL, PIXELS_PLANE, COLOURS_YUV, 8},
+    {V4L2_PIX_FMT_YVU420M, NULL, PIXELS_PLANE, COLOURS_YUV, 8},
+
+    {V4L2_PIX_FMT_RGB24, "rgb8", PIXELS_RGB, COLOURS_RGB, 8},
+    {V4L2_PIX_FMT_BGR24, "bgr8", PIXELS_BGR, COLOURS_RGB, 8},
+    {0, "8UC3", PIXELS_BGR, COLOURS_RGB, 8},
+    {V4L2_PIX_FMT_RGBA32, "rgba8", PIXELS_RGBA, COLOURS_RGB, 8},
+    {V4L2_PIX_FMT_RGBX32, NULL, PIXELS_RGBA, COLOURS_RGB, 8},
+    /* V4L2 names the rest by their bits in a word, not their bytes. */
+    {V4L2_PIX_FMT_ABGR32, "bgra8", PIXELS_BGRA, COLOURS_RGB, 8},
+    {V4L2_PIX_FMT_XBGR32, NULL, PIXELS_BGRA, COLOURS_RGB, 8},
+    {V4L2_PIX_FMT_BGR32, NULL, PIXELS_BGRA, COLOURS_RGB, 8},
+    {V4L2_PIX_FMT_BGRA32, NULL, PIXELS_ABGR, COLOURS_RGB, 8},
+    {V4L2_PIX_FMT_BGRX32, NULL, PIXELS_ABGR, COLOURS_RGB, 8},
+
+    {V4L2_PIX_FMT_SRGGB8, "bayer_rggb8", PIXELS_PLANE, COLOURS_BAYER, 8},
+    {V4L2_PIX_FMT_SBGGR8, "bayer_bggr8", PIXELS_PLANE, COLOURS_BAYER, 8},
+    {V4L2_PIX_FMT_SGBRG8, "bayer_gbrg8", PIXELS_PLANE, COLOURS_BAYER, 8},
+    {V4L2_PIX_FMT_SGRBG8, "bayer_grbg8", PIXELS_PLANE, COLOURS_BAYER, 8},
+    {V4L2_PIX_FMT_SRGGB10, NULL, PIXELS_WORDS, COLOURS_BAYER, 10},
+    {V4L2_PIX_FMT_SBGGR10, NULL, PIXELS_WORDS, COLOURS_BAYER, 10},
+    {V4L2_PIX_FMT_SGBRG10, NULL, PIXELS_WORDS, COLOURS_BAYER, 10},
+    {V4L2_PIX_FMT_SGRBG10, NULL, PIXELS_WORDS, COLOURS_BAYER, 10},
+    {V4L2_PIX_FMT_SRGGB12, NULL, PIXELS_WORDS, COLOURS_BAYER, 12},
+    {V4L2_PIX_FMT_SBGGR12, NULL, PIXELS_WORDS, COLOURS_BAYER, 12},
+    {V4L2_PIX_FMT_SGBRG12, NULL, PIXELS_WORDS, COLOURS_BAYER, 12},
+    {V4L2_PIX_FMT_SGRBG12, NULL, PIXELS_WORDS, COLOURS_BAYER, 12},
+    {V4L2_PIX_FMT_SRGGB16, NULL, PIXELS_ODD_BYTES, COLOURS_BAYER, 16},
+    {V4L2_PIX_FMT_SBGGR16, NULL, PIXELS_ODD_BYTES, COLOURS_BAYER, 16},
+    {V4L2_PIX_FMT_SGBRG16, NULL, PIXELS_ODD_BYTES, COLOURS_BAYER, 16},
+    {V4L2_PIX_FMT_SGRBG16, NULL, PIXELS_ODD_BYTES, COLOURS_BAYER, 16},
+};
+
+static const int bytes_per_pixel[] = {
+    [PIXELS_PLANE] = 1, [PIXELS_EVEN_BYTES] = 2, [PIXELS_ODD_BYTES] = 2,
+    [PIXELS_WORDS] = 2, [PIXELS_RGB] = 3,        [PIXELS_BGR] = 3,
+    [PIXELS_RGBA] = 4,  [PIXELS_BGRA] = 4,       [PIXELS_ABGR] = 4,
+};
+
+typedef int grey_conversion(const uint8_t *from, int from_stride, uint8_t *to, int to_stride,
+                            int width, int height);
+
+/* libyuv too names pixels by their bits in a word. */
+static grey_conversion *const conversions[] = {
+    [PIXELS_EVEN_BYTES] = YUY2ToY, [PIXELS_ODD_BYTES] = UYVYToY, [PIXELS_RGB] = RAWToJ400,
+    [PIXELS_BGR] = RGB24ToJ400,    [PIXELS_RGBA] = ABGRToJ400,   [PIXELS_BGRA] = ARGBToJ400,
+    [PIXELS_ABGR] = RGBAToJ400,
+};
+
+const struct pixel_format *pixel_format_of_fourcc(uint32_t fourcc)
+{
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (fourcc && formats[i].fourcc == fourcc)
+            return &formats[i];
+    return NULL;
+}
+
+const struct pixel_format *pixel_format_named(const char *encoding)
+{
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i].encoding && strcmp(formats[i].encoding, encoding) == 0)
+            return &formats[i];
+    return NULL;
+}
+
+static uint64_t row_bytes(const struct raw_picture *picture)
+{
+    return (uint64_t)picture->width * bytes_per_pixel[picture->format->layout];
+}
+
+static uint64_t stride_of(const struct raw_picture *picture)
+{
+    return picture->stride ? picture->stride : row_bytes(picture);
+}
+
+bool raw_picture_check(const struct raw_picture *picture, struct error *error)
+{
+    uint32_t width = picture->width, height = picture->height;
+    if (MIN(width, height) < 2 || MAX(width, height) > MAX_IMAGE_SIDE ||
+        (uint64_t)width * height > MAX_IMAGE_PIXELS)
+        return fail(error, "a picture of %ux%u is too small or too large", width, height);
+    if (stride_of(picture) < row_bytes(picture))
+        return fail(error, "a stride of %u bytes is too short for a row of %u pixels",
+                    picture->stride, width);
+    if ((picture->format->layout == PIXELS_EVEN_BYTES ||
+         picture->format->layout == PIXELS_ODD_BYTES) &&
+        picture->format->colours == COLOURS_YUV && width % 2)
+        return fail(error, "packed YUV needs an even width, not %u", width);
+    uint64_t needed = stride_of(picture) * (height - 1) + row_bytes(picture);
+    if (picture->size < needed)
+        return fail(error, "the picture is cut off: %zu bytes where %ux%u needs %llu",
+                    picture->size, width, height, (unsigned long long)needed);
+    return true;
+}
+
+bool scratch_resize(struct image *scratch, int width, int height, struct error *error)
+{
+    if (scratch->width == width && scratch->height == height)
+        return true;
+    image_free(scratch);
+    return image_new(scratch, width, height, error);
+}
+
+/* Any 2x2 window of a Bayer mosaic holds a red, two greens and a blue, so its mean is a grey. */
+static struct image blend_mosaic(const struct image *mosaic, const struct image *scratch)
+{
+    enum { HALFWAY = 128 };
+    struct image grey = {mosaic->width - 1, mosaic->height - 1, scratch->stride, scratch->pixels};
+    InterpolatePlane(mosaic->pixels, mosaic->stride, mosaic->pixels + mosaic->stride,
+                     mosaic->stride, grey.pixels, grey.stride, mosaic->width, grey.height, HALFWAY);
+    InterpolatePlane(grey.pixels, grey.stride, grey.pixels + 1, grey.stride, grey.pixels,
+                     grey.stride, grey.width, grey.height, HALFWAY);
+    return grey;
+}
+
+static void stretch_to_full_range(const struct image *image)
+{
+    uint8_t table[256];
+    for (int value = 0; value < 256; value++)
+        table[value] = CLAMP(((value - 16) * 255 + 109) / 219, 0, 255);
+    for (int y = 0; y < image->height; y++) {
+        uint8_t *row = image->pixels + y * image->stride;
+        for (int x = 0; x < image->width; x++)
+            row[x] = table[row[x]];
+    }
+}
+
+bool raw_picture_fit(const struct raw_picture *picture, double picture_aspect, double aspect,
+                     const struct image *target, struct image *scratch, struct error *error)
+{
+    if (!raw_picture_check(picture, error))
+        return false;
+    const struct pixel_format *format = picture->format;
+    struct image grey = {picture->width, picture->height, stride_of(picture),
+                         (uint8_t *)picture->bytes};
+    if ((format->layout != PIXELS_PLANE || format->colours == COLOURS_BAYER) &&
+        !scratch_resize(scratch, grey.width, grey.height, error))
+        return false;
+
+    if (format->layout == PIXELS_WORDS)
+        Convert16To8Plane((const uint16_t *)grey.pixels, grey.stride / 2, scratch->pixels,
+                          scratch->stride, 1 << (24 - format->bits), grey.width, grey.height);
+    else if (format->layout != PIXELS_PLANE)
+        conversions[format->layout](grey.pixels, grey.stride, scratch->pixels, scratch->stride,
+                                    grey.width, grey.height);
+    if (format->layout != PIXELS_PLANE)
+        grey = *scratch;
+    if (format->colours == COLOURS_BAYER)
+        grey = blend_mosaic(&grey, scratch);
+
+    image_fit(&grey, picture_aspect, aspect, target);
+    if (picture->limited_range)
+        stretch_to_full_range(target);
+    return true;
+}
