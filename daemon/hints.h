@@ -1,0 +1,65 @@
+/* The hint thread: runs the place memory beside the worker, so that neither matching nor the disk
+ * ever delays a live room label. */
+#pragma once
+
+#include "core/places/places.h"
+
+/* The place memory's name in the state folder. */
+#define PLACES_FILE "places.db"
+
+/* The frame that an event is about. */
+struct hint_frame {
+    int64_t number;
+    int64_t stamp, monotonic; /* nanoseconds */
+    double seconds;           /* the source's steady clock, as given to the recogniser */
+    const char *room;         /* NULL if none is named */
+};
+
+enum hint_event_kind {
+    HINT_FOUND,            /* `frame` shows the place of `match` */
+    HINT_KEYFRAME_ADDED,   /* `frame` became `keyframe` */
+    HINT_KEYFRAME_REMOVED, /* `keyframe` left, to make room for `frame` */
+    HINT_MEMORY_CLEARED,   /* every keyframe left; no other field is set */
+};
+
+/* Valid during the call only. */
+struct hint_event {
+    enum hint_event_kind kind;
+    const struct hint_frame *frame;
+    const struct place_match *match;
+    const struct keyframe *keyframe;
+};
+
+struct hints_options {
+    struct places_settings settings;
+    const char *path; /* the SQLite file; NULL for a temporary memory, as in a replay */
+    const char *run;
+    bool lossless; /* --fast: hints_offer() waits rather than let a frame be skipped */
+    /* Called on the hint thread, in the order of frames. It may block when lossless. */
+    void (*publish)(void *context, const struct hint_event *event);
+    void *context;
+};
+
+struct hints_status {
+    bool loading;
+    int64_t outcomes[PLACE_OUTCOME_COUNT]; /* frames; place_outcome_name() gives the keys */
+    int64_t skipped;                       /* frames replaced while the thread was busy */
+    struct places_status memory;
+};
+
+struct hints;
+
+/* Returns at once: the thread opens and loads the memory. Copies the options' strings. */
+struct hints *hints_new(const struct hints_options *options, struct error *error);
+/* Finishes the frames already offered, publishing their events, then saves and ends the thread. */
+void hints_free(struct hints *hints);
+
+/* From one thread, for every frame, blind ones too. Copies what it needs and allocates nothing.
+ * The size of `image` may change from call to call. */
+void hints_offer(struct hints *hints, const struct image *image, const struct hint_frame *frame);
+
+/* From any thread. Never waits for the disk. */
+void hints_get_status(struct hints *hints, struct hints_status *status);
+
+/* From any thread but the hint thread. Waits until the memory is empty, on disk too. */
+bool hints_clear(struct hints *hints, struct error *error);
