@@ -1,0 +1,102 @@
+/* The kernels that compilers vectorise well. They are written once, and compiled again by each
+ * level that has wider registers. On arm64 the portable build of them is already NEON. */
+#pragma once
+
+#include "core/base/numbers.h"
+#include "core/kernels/levels.h"
+
+static void blur(const uint8_t *a, const uint8_t *b, const uint8_t *c, int count,
+                 uint8_t *restrict out)
+{
+    for (int i = 0; i < count; i++)
+        out[i] = (uint16_t)(a[i] + 2 * b[i] + c[i] + 2) >> 2;
+}
+
+static inline void add_share(int16_t share, int16_t *sum, int16_t *ramp)
+{
+    *sum += MAX(share, 0);
+    *ramp += *sum;
+}
+
+/* A gradient is the sum of one along the nearest axis and one along the nearest diagonal. Their
+ * lengths are the two shares (the diagonal's still lacks its factor of root 2), so there is no
+ * arctangent and no square root. */
+static void orient(const uint8_t *restrict row, int stride, int width, int16_t *restrict sums,
+                   int16_t *restrict ramps)
+{
+    for (int start = 0; start < width; start += LANES) {
+        const uint8_t *at = row + start;
+        int16_t shares[ORIENTATIONS][LANES];
+        for (int x = 0; x < LANES; x++) {
+            int16_t east = at[x + 1] - at[x - 1], south = at[x + stride] - at[x - stride];
+            int16_t west = -east, north = -south;
+            int16_t across = MAX(east, west), down = MAX(south, north);
+            shares[0][x] = east - down;
+            shares[1][x] = MIN(east, south);
+            shares[2][x] = south - across;
+            shares[3][x] = MIN(west, south);
+            shares[4][x] = west - down;
+            shares[5][x] = MIN(west, north);
+            shares[6][x] = north - across;
+            shares[7][x] = MIN(east, north);
+        }
+        for (int o = 0; o < ORIENTATIONS; o++) {
+            int16_t *sum = sums + o * width + start, *ramp = ramps + o * width + start;
+            for (int x = 0; x < LANES; x++)
+                add_share(shares[o][x], sum + x, ramp + x);
+        }
+    }
+}
+
+static void narrow(const int16_t *restrict scores, int count, int shift, uint8_t *restrict out)
+{
+    for (int i = 0; i < count; i++) {
+        int16_t value = scores[i] >> (shift & 15);
+        out[i] = CLAMP(value, -64, 63) + 64;
+    }
+}
+
+static void add_float_rows(const float *restrict rows, const float *restrict weights, int count,
+                           int width, float *restrict sums)
+{
+    int r = 0;
+    for (; r + 4 <= count; r += 4, rows += 4 * (size_t)width)
+        for (int i = 0; i < width; i++)
+            sums[i] = sums[i] + weights[r] * rows[i] + weights[r + 1] * rows[width + i] +
+                      weights[r + 2] * rows[2 * width + i] + weights[r + 3] * rows[3 * width + i];
+    for (; r < count; r++, rows += width)
+        for (int i = 0; i < width; i++)
+            sums[i] += weights[r] * rows[i];
+}
+
+static void add_chi2(const uint16_t *restrict counts, int width, float count, float weight,
+                     float *restrict sums)
+{
+    for (int i = 0; i < width; i++)
+        sums[i] += weight * counts[i] / (counts[i] + count);
+}
+
+static inline uint8_t relation(uint8_t centre, uint8_t neighbour)
+{
+    return (centre > neighbour) + (centre >= neighbour);
+}
+
+static void relate(const uint8_t *restrict pixels, const int offsets[4], int count,
+                   uint16_t *restrict codes)
+{
+    const uint8_t *a = pixels + offsets[0], *b = pixels + offsets[1];
+    const uint8_t *c = pixels + offsets[2], *d = pixels + offsets[3];
+    for (int i = 0; i < count; i++)
+        codes[i] = (uint8_t)(27 * relation(pixels[i], a[i]) + 9 * relation(pixels[i], b[i]) +
+                             3 * relation(pixels[i], c[i]) + relation(pixels[i], d[i]));
+}
+
+static void use_plain_loops(struct kernels *kernels)
+{
+    kernels->blur = blur;
+    kernels->orient = orient;
+    kernels->narrow = narrow;
+    kernels->add_float_rows = add_float_rows;
+    kernels->add_chi2 = add_chi2;
+    kernels->relate = relate;
+}
