@@ -1,0 +1,164 @@
+/* roomd-console, the program behind roomctl console: reads the options and joins the parts. */
+#include "clients/console/announce.h"
+#include "clients/console/feed.h"
+#include "clients/console/server.h"
+#include "core/base/file.h"
+#include "core/base/numbers.h"
+#include "wire/folders.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/signalfd.h>
+
+#define COMMAND_NAME "roomctl console"
+
+struct settings {
+    struct ip listen;
+    long port;
+    bool tls;
+    const char *certificate, *certificate_key;
+    struct option_list hosts;
+    struct address daemon;
+};
+
+struct console {
+    struct guard guard;
+    struct certificate certificate;
+    const char *train_arguments[2 * 3 + 1];
+    struct api api;
+    struct server *server;
+};
+
+static int read_settings(struct settings *settings, int argc, char **argv)
+{
+    const char *listen = "127.0.0.1";
+    const struct option_spec options[] = {
+        {"listen", "ADDRESS",
+         "the IP address to listen on (127.0.0.1), or 0.0.0.0 for every network; beyond loopback "
+         "the console uses TLS",
+         .text = &listen},
+        {"port", "N", "the TCP port (8642), or 0 for any free one", .integer = &settings->port,
+         .maximum = UINT16_MAX},
+        {"tls", NULL, "use TLS on loopback too", .flag = &settings->tls},
+        {"cert", "FILE", "a PEM certificate to use instead of a self-signed one",
+         .text = &settings->certificate},
+        {"cert-key", "FILE", "its private key, unless that is in the same file",
+         .text = &settings->certificate_key},
+        {"host", "NAME", "another name by which browsers reach this machine; may be repeated",
+         .list = &settings->hosts},
+        ADDRESS_OPTION_SPECS(&settings->daemon),
+        {NULL},
+    };
+    const struct usage usage = {
+        .command = COMMAND_NAME,
+        .description =
+            "Serves a web page that shows what the running daemon sees, and teaches and\n"
+            "trains it. Prints the page's URL, which holds a new secret each time.",
+        .options = options};
+    int status = options_parse(&usage, argc, argv, NULL);
+    if (status != OPTIONS_PROCEED)
+        return status;
+    if (!ip_parse(listen, &settings->listen))
+        return usage_error(COMMAND_NAME, "--listen takes an IP address with no port, not '%s'",
+                           listen);
+    if (settings->certificate_key && !settings->certificate)
+        return usage_error(COMMAND_NAME, "--cert-key needs --cert");
+    settings->tls |= settings->certificate || !ip_is_loopback(&settings->listen);
+    return OPTIONS_PROCEED;
+}
+
+static bool check_endpoints(const struct address *daemon, struct error *error)
+{
+    for (enum channel channel = CHANNEL_PUBLISH; channel <= CHANNEL_CONTROL; channel++) {
+        const char *given = address_given(daemon, channel);
+        if (given && !endpoint_parse(&(struct endpoint){0}, given, error))
+            return false;
+    }
+    return true;
+}
+
+static bool get_certificate(struct console *console, const struct settings *settings,
+                            struct error *error)
+{
+    const char *chain = settings->certificate, *key = settings->certificate_key;
+    if (chain)
+        return certificate_load(&console->certificate, chain, key ? key : chain, error);
+    /* Beside the user's state folder: that one's presence tells tools that a daemon used it. */
+    char state[PATH_MAX], folder[PATH_MAX + 16], path[PATH_MAX + 32];
+    if (!user_state_folder(state, error))
+        return false;
+    snprintf(folder, sizeof folder, "%s-console", state);
+    snprintf(path, sizeof path, "%s/certificate.pem", folder);
+    return folder_make(folder, 0700, error) &&
+           certificate_keep(&console->certificate, path, &console->guard, &settings->listen, error);
+}
+
+static struct trainer *new_trainer(const char **arguments, const struct address *daemon,
+                                   struct error *error)
+{
+    const char *options[][2] = {{"--control", daemon->control},
+                                {"--key", daemon->key},
+                                {"--server-key", daemon->server_key}};
+    const char **end = arguments;
+    for (size_t index = 0; index < COUNT_OF(options); index++)
+        if (options[index][1])
+            end = mempcpy(end, options[index], sizeof options[index]);
+    return trainer_new(arguments, error);
+}
+
+/* Comes before any thread starts, so that all of them inherit the mask. */
+static int open_stop_signals(struct error *error)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    struct sigaction hangup;
+    if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN) /* not under nohup */
+        sigaddset(&signals, SIGHUP);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    int stop = signalfd(-1, &signals, SFD_CLOEXEC);
+    if (stop < 0)
+        fail(error, "cannot wait for signals: %s", strerror(errno));
+    return stop;
+}
+
+static bool serve(struct console *console, const struct settings *settings, struct error *error)
+{
+    struct api *api = &console->api;
+    api->daemon = &settings->daemon;
+    int stop, listener, port;
+    if (!check_endpoints(api->daemon, error) || (stop = open_stop_signals(error)) < 0 ||
+        !guard_start(&console->guard, settings->tls, &settings->hosts, error) ||
+        (settings->tls && !get_certificate(console, settings, error)) ||
+        !(api->history = history_new(error)) ||
+        !(api->trainer = new_trainer(console->train_arguments, api->daemon, error)) ||
+        (listener = ip_listen(&settings->listen, settings->port, error)) < 0 ||
+        !(console->server =
+              server_new(listener, &console->guard, &console->certificate, api, error)))
+        return false;
+    if (!ip_of_socket(listener, &(struct ip){0}, &port))
+        return fail(error, "cannot tell the port: %s", strerror(errno));
+    announce(&console->guard, &settings->listen, port, &console->certificate);
+    return feed_follow(api->daemon, api->history, stop, error);
+}
+
+int main(int argc, char **argv)
+{
+    struct settings settings = {.port = 8642};
+    int status = read_settings(&settings, argc, argv);
+    if (status != OPTIONS_PROCEED)
+        return status;
+    struct console console = {0};
+    struct error error;
+    bool ok = serve(&console, &settings, &error);
+    if (!ok)
+        fprintf(stderr, "roomctl: %s\n", error.message);
+    server_free(console.server);
+    trainer_free(console.api.trainer);
+    history_free(console.api.history);
+    certificate_free(&console.certificate);
+    return ok ? EXIT_DONE : EXIT_FAILED;
+}

@@ -1,0 +1,64 @@
+// Building the page. Text only ever goes in as text, so a room's name cannot become markup.
+
+export const byId = (id) => document.getElementById(id);
+
+export function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+// Leaves unchanged text alone, so that a screen reader does not repeat it.
+export function setText(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
+export function show(id, visible) {
+  byId(id).hidden = !visible;
+}
+
+export function showText(id, text) {
+  setText(id, text ?? "");
+  show(id, text);
+}
+
+// Rebuilds a list only when its items change, so that a button stays under the finger on it.
+const drawn = new Map();
+export function setList(id, items, draw) {
+  const key = JSON.stringify(items);
+  if (drawn.get(id) === key) return;
+  drawn.set(id, key);
+  byId(id).replaceChildren(...items.map(draw));
+}
+
+// Steps of the golden angle keep each new room's hue far from those before it.
+const hues = new Map();
+export function tinted(node, room) {
+  if (room != null && !hues.has(room)) hues.set(room, (170 + hues.size * 137.5) % 360);
+  node.style.setProperty("--room", room == null ? "#9aa5b1" : `hsl(${hues.get(room)} 60% 52%)`);
+  return node;
+}
+
+export function roomRow(room, label, ...cells) {
+  return tinted(element("li", "", element("span", "name", label), ...cells), room);
+}
+
+export function barRow(room, share, figure, ...cells) {
+  const bar = element("span", "bar");
+  bar.style.setProperty("--share", `${100 * share}%`);
+  return roomRow(room, room, bar, element("span", "figure", figure), ...cells);
+}
+
+export const percent = (share) => `${Math.round(100 * share)}%`;
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+// A program's message as a sentence. Our programs' names keep their small letter.
+export const sentence = (text) =>
+  text.replace(/^(?!roomd|roomctl)./, (letter) => letter.toUpperCase()).replace(/[^.?!]$/, "$&.");
+
+export function duration(seconds) {
+  const units = [["days", 86400], ["h", 3600], ["min", 60]];
+  const [unit, size] = units.find(([, length]) => seconds >= 2 * length) ?? ["s", 1];
+  return `${Math.round(seconds / size)} ${unit}`;
+}

@@ -1,0 +1,10 @@
+# The web server behind roomctl console.
+BUILD_PACKAGES += libqrencode-dev
+
+$(BUILD)/roomd-console: $(call objects,clients/console) $(BUILD)/obj/cli/sibling.o $(ARCHIVES)
+	$(LINK) -lmicrohttpd -lgnutls -lqrencode
+
+$(BUILD)/obj/clients/console/page.o: $(wildcard clients/console/page/*)
+
+all: $(BUILD)/roomd-console
+INSTALLED += $(call into,$(BINDIR),$(BUILD)/roomd-console)
