@@ -50,10 +50,9 @@ static json_t *describe(const char *path)
     bool opened = video_node_open(&node, path, &fault);
     if (!opened && fault.state == SOURCE_UNSUPPORTED)
         return NULL;
-    json_t *camera =
-        json_pack("{s:o, s:o, s:n, s:n, s:n, s:[], s:o}", "node", json_text(path), "stable_paths",
-                  stable_paths(path), "name", "driver", "mode", "modes", "problem",
-                  json_text(opened ? NULL : fault.error.message));
+    json_t *camera = json_pack("{s:o, s:o, s:n, s:n, s:n, s:[], s:o}", "node", json_text(path),
+                               "stable_paths", stable_paths(path), "name", "driver", "mode",
+                               "modes", "problem", json_text(opened ? NULL : fault.error.message));
     if (opened) {
         describe_node(camera, &node);
         close(node.descriptor);
@@ -123,4 +122,5 @@ static int run(int argc, char **argv)
     return EXIT_DONE;
 }
 
-const struct command cameras_command = {COMMANDS_DAEMON, "list cameras and their stable paths", run};
+const struct command cameras_command = {COMMANDS_DAEMON, "list cameras and their stable paths",
+                                        run};

@@ -31,7 +31,15 @@ void condition_get(struct condition *condition, struct source_status *status)
 {
     pthread_mutex_lock(&condition->lock);
     *status = condition->status;
+    double silence = clock_seconds(CLOCK_MONOTONIC) - condition->last_frame;
     pthread_mutex_unlock(&condition->lock);
+    /* A reader that is stuck in a pipe or a driver cannot say so itself. */
+    if (status->state == SOURCE_OK && condition->silence_limit &&
+        silence > condition->silence_limit) {
+        status->state = SOURCE_STALLED;
+        snprintf(status->advice, sizeof status->advice,
+                 "%s has given no frame for %.0f s: check what feeds it", condition->name, silence);
+    }
 }
 
 static void tell(const struct condition *condition, int priority, const char *message)
@@ -85,11 +93,15 @@ void condition_trouble(struct condition *condition, enum source_state state, con
 
 void condition_good_frame(struct condition *condition)
 {
+    double now = clock_seconds(CLOCK_MONOTONIC);
+    pthread_mutex_lock(&condition->lock);
+    condition->last_frame = now;
+    pthread_mutex_unlock(&condition->lock);
     condition->damaged_since = 0;
     if (condition->status.state == SOURCE_OK)
         return;
     condition->logged = 0;
-    condition->well_since = clock_seconds(CLOCK_MONOTONIC);
+    condition->well_since = now;
     set_state(condition, SOURCE_OK, "");
     char message[sizeof(struct error)];
     snprintf(message, sizeof message, "reading %s: %s", condition->name, condition->status.mode);

@@ -11,6 +11,8 @@ struct condition {
     struct source_status status;
     const char *name;
     void (*log)(int priority, const char *message);
+    double silence_limit; /* seconds without a frame that mean a stall; 0 for no limit */
+    double last_frame;    /* when; under the lock */
     unsigned logged;      /* a bit for each state logged since all was last well */
     int relapses;         /* in a row, each soon after a recovery */
     double well_since;    /* monotonic seconds */

@@ -103,20 +103,20 @@ static double best_rate(int device, const struct camera_mode *mode, double fps)
     return best;
 }
 
-struct listing {
+struct survey {
     int device;
     const struct camera_mode *wish;
     struct camera_modes *modes;
     uint32_t fourcc;
 };
 
-static void add_size(const struct listing *listing, uint32_t width, uint32_t height)
+static void add_size(const struct survey *survey, uint32_t width, uint32_t height)
 {
-    if (listing->modes->count == MAX_CAMERA_MODES || !width || !height)
+    if (survey->modes->count == MAX_CAMERA_MODES || !width || !height)
         return;
-    struct camera_mode mode = {listing->fourcc, width, height, 0};
-    mode.fps = best_rate(listing->device, &mode, listing->wish->fps);
-    listing->modes->items[listing->modes->count++] = mode;
+    struct camera_mode mode = {survey->fourcc, width, height, 0};
+    mode.fps = best_rate(survey->device, &mode, survey->wish->fps);
+    survey->modes->items[survey->modes->count++] = mode;
 }
 
 static uint32_t step_up(double wanted, uint32_t least, uint32_t most, uint32_t step)
@@ -125,9 +125,9 @@ static uint32_t step_up(double wanted, uint32_t least, uint32_t most, uint32_t s
     return MIN(least + ceil(MAX(wanted - least, 0) / step) * step, most);
 }
 
-static void add_range(const struct listing *listing, const struct v4l2_frmsize_stepwise *range)
+static void add_range(const struct survey *survey, const struct v4l2_frmsize_stepwise *range)
 {
-    double width = listing->wish->width, height = listing->wish->height;
+    double width = survey->wish->width, height = survey->wish->height;
     double aspect = (double)range->max_width / MAX(range->max_height, 1);
     /* A square limit is a scaler's, and says nothing of the sensor's shape. */
     bool is_sensor = aspect > 1.2 && aspect < 2;
@@ -137,26 +137,26 @@ static void add_range(const struct listing *listing, const struct v4l2_frmsize_s
         width = 2 * ceil(width / 2);
         height = is_sensor ? round(width / aspect) : least.height;
     }
-    add_size(listing, step_up(width, range->min_width, range->max_width, range->step_width),
+    add_size(survey, step_up(width, range->min_width, range->max_width, range->step_width),
              step_up(height, range->min_height, range->max_height, range->step_height));
     if (is_sensor)
-        add_size(listing, range->max_width, range->max_height);
+        add_size(survey, range->max_width, range->max_height);
 }
 
-static void add_sizes(const struct listing *listing)
+static void add_sizes(const struct survey *survey)
 {
-    struct v4l2_frmsizeenum size = {.pixel_format = listing->fourcc};
-    for (; ioctl(listing->device, VIDIOC_ENUM_FRAMESIZES, &size) == 0; size.index++) {
+    struct v4l2_frmsizeenum size = {.pixel_format = survey->fourcc};
+    for (; ioctl(survey->device, VIDIOC_ENUM_FRAMESIZES, &size) == 0; size.index++) {
         if (size.type != V4L2_FRMSIZE_TYPE_DISCRETE) {
-            add_range(listing, &size.stepwise);
+            add_range(survey, &size.stepwise);
             return;
         }
-        add_size(listing, size.discrete.width, size.discrete.height);
+        add_size(survey, size.discrete.width, size.discrete.height);
     }
     /* A driver that lists no sizes answers a request with the nearest that it has. */
     if (size.index == 0)
-        add_range(listing, &(struct v4l2_frmsize_stepwise){.max_width = MAX_IMAGE_SIDE,
-                                                           .max_height = MAX_IMAGE_SIDE});
+        add_range(survey, &(struct v4l2_frmsize_stepwise){.max_width = MAX_IMAGE_SIDE,
+                                                          .max_height = MAX_IMAGE_SIDE});
 }
 
 void camera_modes_list(int device, uint32_t buffer_type, const struct camera_mode *wish,
@@ -165,7 +165,7 @@ void camera_modes_list(int device, uint32_t buffer_type, const struct camera_mod
     modes->count = 0;
     struct v4l2_fmtdesc format = {.type = buffer_type};
     for (; ioctl(device, VIDIOC_ENUM_FMT, &format) == 0; format.index++)
-        add_sizes(&(struct listing){device, wish, modes, format.pixelformat});
+        add_sizes(&(struct survey){device, wish, modes, format.pixelformat});
 }
 
 static double pixels_of(const struct camera_mode *mode)

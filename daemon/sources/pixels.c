@@ -1,6 +1,5 @@
 #include "daemon/sources/pixels.h"
 
-#include "core/base/limits.h"
 #include "core/base/numbers.h"
 
 #include <libyuv.h>
@@ -111,9 +110,10 @@ static uint64_t stride_of(const struct raw_picture *picture)
 bool raw_picture_check(const struct raw_picture *picture, struct error *error)
 {
     uint32_t width = picture->width, height = picture->height;
-    if (MIN(width, height) < 2 || MAX(width, height) > MAX_IMAGE_SIDE ||
-        (uint64_t)width * height > MAX_IMAGE_PIXELS)
-        return fail(error, "a picture of %ux%u is too small or too large", width, height);
+    if (!image_check_size(width, height, error))
+        return false;
+    if (MIN(width, height) < 2)
+        return fail(error, "a picture of %ux%u is too small", width, height);
     if (stride_of(picture) < row_bytes(picture))
         return fail(error, "a stride of %u bytes is too short for a row of %u pixels",
                     picture->stride, width);
@@ -148,18 +148,6 @@ static struct image blend_mosaic(const struct image *mosaic, const struct image 
     return grey;
 }
 
-static void stretch_to_full_range(const struct image *image)
-{
-    uint8_t table[256];
-    for (int value = 0; value < 256; value++)
-        table[value] = CLAMP(((value - 16) * 255 + 109) / 219, 0, 255);
-    for (int y = 0; y < image->height; y++) {
-        uint8_t *row = image->pixels + y * image->stride;
-        for (int x = 0; x < image->width; x++)
-            row[x] = table[row[x]];
-    }
-}
-
 bool raw_picture_fit(const struct raw_picture *picture, double picture_aspect, double aspect,
                      const struct image *target, struct image *scratch, struct error *error)
 {
@@ -185,6 +173,6 @@ bool raw_picture_fit(const struct raw_picture *picture, double picture_aspect, d
 
     image_fit(&grey, picture_aspect, aspect, target);
     if (picture->limited_range)
-        stretch_to_full_range(target);
+        image_expand_levels(target);
     return true;
 }

@@ -7,6 +7,8 @@
 
 #include "core/image/image.h"
 
+struct gate;
+
 struct source_settings {
     const char *name;
     double fps;
@@ -14,6 +16,7 @@ struct source_settings {
     int rotation; /* 0, 90, 180 or 270: degrees clockwise that turn the picture upright */
     /* Optional, for a camera: "640x480", "MJPG" or both, in place of roomd's own choice. */
     const char *mode;
+    struct gate *gate; /* binds `zmq:`; it must outlive the source */
     /* Optional. Hears each change of condition once, on the thread that reads. `priority` is one
      * of syslog's. */
     void (*log)(int priority, const char *message);

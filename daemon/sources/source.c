@@ -1,0 +1,206 @@
+/* What all sources share: telling their kind by name, thinning, waiting and rotation. */
+#include "core/base/clock.h"
+#include "core/base/numbers.h"
+#include "core/tour/listing.h"
+#include "daemon/gate.h"
+#include "daemon/sources/kind.h"
+#include "daemon/sources/modes.h"
+#include "daemon/sources/pixels.h"
+
+#include <errno.h>
+#include <libyuv/rotate.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Cameras give a few bad frames as they start. */
+#define DAMAGE_PATIENCE_SECONDS 1.0
+#define SILENCE_LIMIT_SECONDS 4.0
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static const struct source_kind *kind_of(const char *name)
+{
+    if (starts_with(name, PUSHED_PREFIX))
+        return &pushed_kind;
+    if (strcmp(name, "-") == 0)
+        return &video_kind;
+    struct stat status;
+    if (stat(name, &status) == 0) {
+        if (S_ISCHR(status.st_mode))
+            return &camera_kind;
+        bool is_y4m_file = S_ISREG(status.st_mode) &&
+                           (entry_kind_of(name) == ENTRY_Y4M || starts_with(name, "/dev/stdin"));
+        return is_y4m_file || S_ISFIFO(status.st_mode) ? &video_kind : &tour_kind;
+    }
+    /* A camera that is unplugged, perhaps behind a link of the user's. */
+    char target[sizeof "/dev/shm/"] = "";
+    const char *path = readlink(name, target, sizeof target - 1) > 0 ? target : name;
+    bool is_device = starts_with(name, "/dev/") || starts_with(path, "/dev/");
+    return is_device && !starts_with(path, "/dev/shm/") ? &camera_kind : &tour_kind;
+}
+
+static bool check_values(const struct source_settings *settings, struct error *error)
+{
+    if (settings->rotation % 90 || settings->rotation < 0 || settings->rotation > 270)
+        return fail(error, "rotation is 0, 90, 180 or 270, not %d", settings->rotation);
+    if (!(settings->fps > 0))
+        return fail(error, "the frame rate must be above 0");
+    return camera_mode_parse(settings->mode, &(struct camera_mode){0}, error);
+}
+
+bool source_check(const struct source_settings *settings, struct error *error)
+{
+    if (kind_of(settings->name) == &pushed_kind)
+        return check_values(settings, error) &&
+               gate_check(settings->gate, settings->name + strlen(PUSHED_PREFIX), error);
+    /* The other kinds leave a device or pipe alone until the first frame is wanted. */
+    struct source *source = source_open(settings, error);
+    bool opened = source;
+    source_free(source);
+    return opened;
+}
+
+struct source *source_open(const struct source_settings *settings, struct error *error)
+{
+    if (!check_values(settings, error))
+        return NULL;
+    const struct source_kind *kind = kind_of(settings->name);
+    size_t shared_size = ROUND_UP(sizeof(struct source), sizeof(max_align_t));
+    size_t name_size = strlen(settings->name) + 1;
+    struct source *source = allocate(1, shared_size + kind->size + name_size, error);
+    if (!source)
+        return NULL;
+    source->kind = kind;
+    source->self = (char *)source + shared_size;
+    source->settings = *settings;
+    source->settings.name = memcpy((char *)source->self + kind->size, settings->name, name_size);
+    source->thinner = thinner_at(settings->fps);
+    condition_start(&source->condition,
+                    strcmp(settings->name, "-") ? source->settings.name : "standard input",
+                    settings->log);
+    source->stop_descriptor = eventfd(0, EFD_CLOEXEC);
+    if (source->stop_descriptor < 0) {
+        fail(error, "cannot make an event descriptor: %s", strerror(errno));
+        free(source);
+        return NULL;
+    }
+    if (!kind->open(source, error)) {
+        source_free(source);
+        return NULL;
+    }
+    if (source->is_live)
+        source->condition.silence_limit = SILENCE_LIMIT_SECONDS + 2 / settings->fps;
+    return source;
+}
+
+void source_free(struct source *source)
+{
+    if (!source)
+        return;
+    source->kind->close(source);
+    close(source->stop_descriptor);
+    image_free(&source->unturned);
+    free(source);
+}
+
+bool source_is_live(const struct source *source)
+{
+    return source->is_live;
+}
+
+static double turned_aspect(const struct source *source, double aspect)
+{
+    return source->settings.rotation % 180 && aspect > 0 ? 1 / aspect : aspect;
+}
+
+enum source_result source_next(struct source *source, struct source_frame *frame,
+                               struct error *error)
+{
+    if (atomic_load(&source->is_stopped))
+        return SOURCE_ENDED;
+    *frame = (struct source_frame){0};
+    enum source_result result = source->kind->next(source, frame, error);
+    frame->aspect = turned_aspect(source, frame->aspect);
+    return result;
+}
+
+static enum source_result read_turned(struct source *source, double aspect,
+                                      const struct image *target, struct error *error)
+{
+    struct image *unturned = &source->unturned;
+    bool swaps_sides = source->settings.rotation % 180;
+    if (!scratch_resize(unturned, swaps_sides ? target->height : target->width,
+                        swaps_sides ? target->width : target->height, error))
+        return SOURCE_FAILED;
+    enum source_result result =
+        source->kind->read(source, turned_aspect(source, aspect), unturned, error);
+    if (result == SOURCE_FRAME)
+        RotatePlane(unturned->pixels, unturned->stride, target->pixels, target->stride,
+                    unturned->width, unturned->height, source->settings.rotation);
+    return result;
+}
+
+enum source_result source_read(struct source *source, double aspect, const struct image *target,
+                               struct error *error)
+{
+    enum source_result result = source->settings.rotation
+                                    ? read_turned(source, aspect, target, error)
+                                    : source->kind->read(source, aspect, target, error);
+    if (result == SOURCE_FRAME)
+        condition_good_frame(&source->condition);
+    if (result == SOURCE_DAMAGED) {
+        source_note_damage(source, error->message);
+        source->frame_is_owed = true;
+    }
+    return result;
+}
+
+void source_stop(struct source *source)
+{
+    atomic_store(&source->is_stopped, true);
+    eventfd_write(source->stop_descriptor, 1);
+}
+
+void source_status(struct source *source, struct source_status *status)
+{
+    condition_get(&source->condition, status);
+}
+
+bool source_frame_is_due(struct source *source, double seconds)
+{
+    bool is_due = thinner_keeps(&source->thinner, seconds) || source->frame_is_owed;
+    source->frame_is_owed = false;
+    return is_due;
+}
+
+void source_note_damage(struct source *source, const char *cause)
+{
+    /* Whoever is writing a producer should see at once why its first frame was refused. */
+    bool is_first = source->kind == &pushed_kind && source->condition.status.state != SOURCE_OK;
+    condition_damaged_frame(&source->condition, cause, is_first ? 0 : DAMAGE_PATIENCE_SECONDS);
+}
+
+bool source_wait(struct source *source, int descriptor, double seconds)
+{
+    struct pollfd waits[] = {{source->stop_descriptor, POLLIN, 0}, {descriptor, POLLIN, 0}};
+    int64_t deadline = clock_nanoseconds(CLOCK_MONOTONIC) + seconds * NANOSECONDS_PER_SECOND;
+    for (int64_t left; (left = deadline - clock_nanoseconds(CLOCK_MONOTONIC)) > 0;) {
+        struct timespec timeout = {left / NANOSECONDS_PER_SECOND, left % NANOSECONDS_PER_SECOND};
+        if (ppoll(waits, COUNT_OF(waits), &timeout, NULL) >= 0 || errno != EINTR)
+            break;
+    }
+    return !atomic_load(&source->is_stopped);
+}
+
+void source_frame_stamp(struct source_frame *frame, int64_t age)
+{
+    frame->monotonic = clock_nanoseconds(CLOCK_MONOTONIC) - age;
+    frame->stamp = clock_nanoseconds(CLOCK_REALTIME) - age;
+}
