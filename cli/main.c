@@ -68,6 +68,8 @@ static int run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    /* Whole lines, for a program that reads the progress. */
+    setvbuf(stderr, NULL, _IOLBF, 0);
     int status = run(argc, argv);
     if (fflush(stdout) || ferror(stdout)) {
         fputs("roomctl: cannot write to standard output\n", stderr);

@@ -4,34 +4,36 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <utf8proc.h>
 
-/* Only measures when `out` is NULL. Returns the columns. */
-static int write_escaped(FILE *out, const char *text)
+struct letter text_next_letter(const char **text)
 {
-    int columns = 0;
-    while (*text) {
-        utf8proc_int32_t code;
-        utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)text, -1, &code);
-        bool plain = length > 0 && utf8proc_category(code) != UTF8PROC_CATEGORY_CC;
-        if (out && plain)
-            fwrite(text, 1, length, out);
-        else if (out)
-            fprintf(out, "\\x%02x", (unsigned char)*text);
-        columns += plain ? utf8proc_charwidth(code) : (int)sizeof "\\xNN" - 1;
-        text += plain ? length : 1;
+    struct letter letter = {.columns = 0};
+    utf8proc_int32_t code;
+    utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)*text, -1, &code);
+    if (length > 0 && utf8proc_category(code) != UTF8PROC_CATEGORY_CC) {
+        memcpy(letter.spelling, *text, length);
+        letter.columns = utf8proc_charwidth(code);
+        *text += length;
+    } else {
+        letter.columns = sprintf(letter.spelling, "\\x%02x", (unsigned char)*(*text)++);
     }
-    return columns;
+    return letter;
 }
 
 void print_text(FILE *out, const char *text)
 {
-    write_escaped(out, text);
+    while (*text)
+        fputs(text_next_letter(&text).spelling, out);
 }
 
 int text_columns(const char *text)
 {
-    return write_escaped(NULL, text);
+    int columns = 0;
+    while (*text)
+        columns += text_next_letter(&text).columns;
+    return columns;
 }
 
 void print_padded(const char *text, int columns)
@@ -44,10 +46,8 @@ void print_padded(const char *text, int columns)
 
 void print_json(FILE *out, json_t *value)
 {
-    /* In one piece, because standard error is not buffered. */
-    char *line = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(9));
-    fprintf(out, "%s\n", line ? line : "null");
-    free(line);
+    json_dumpf(value, out, JSON_COMPACT | JSON_REAL_PRECISION(9));
+    fputc('\n', out);
     json_decref(value);
 }
 

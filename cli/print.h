@@ -4,7 +4,15 @@
 #include <jansson.h>
 #include <stdio.h>
 
-/* Writes `text` with control characters and bytes that are not UTF-8 spelt as \xNN. */
+struct letter {
+    char spelling[5]; /* itself, or \xNN for a control character or a byte that is not UTF-8 */
+    int columns;
+};
+
+/* Takes one letter off a text that is not empty. */
+struct letter text_next_letter(const char **text);
+
+/* Writes the spelling of each letter. */
 void print_text(FILE *out, const char *text);
 
 /* The terminal columns that print_text() takes. */

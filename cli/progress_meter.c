@@ -28,6 +28,7 @@ static void draw_bar(const struct progress_meter *meter, double share, double no
     snprintf(line, sizeof line, "%-*s [%s] %3d%% %6.1f s", STAGE_COLUMNS, meter->stage, bar,
              (int)(100 * share), now - meter->stage_began);
     fprintf(stderr, "\r%.*s\033[K", columns, line);
+    fflush(stderr);
 }
 
 static void begin_stage(struct progress_meter *meter, const char *stage, double now)

@@ -1,0 +1,26 @@
+/* What the recogniser says of each frame of a tour, beside the truth. */
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/pipeline/recogniser.h"
+#include "core/tour/tour.h"
+
+/* Rooms are the model's indices, or NO_ROOM. A `truth` past the model's last room is a room that
+ * the model was not taught. */
+struct verdict {
+    int truth, raw, best, room;
+    enum room_state state;
+    float confidence;
+    bool trained_on;
+};
+
+/* The frames of a tour that came from one name. */
+struct span {
+    int first, count;
+};
+
+/* Replays each span as the daemon would, from a fresh state, and fills in all but the truth of the
+ * verdicts, of which there is one for each frame of the tour. */
+bool verdicts_replay(const struct model *model, const struct tour *tour, const struct span *spans,
+                     int span_count, struct verdict *verdicts, const struct progress *progress,
+                     struct error *error);
