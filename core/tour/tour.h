@@ -21,6 +21,9 @@ struct tour {
     struct tour_frame *frames;
     char **rooms; /* UTF-8, in natural order */
     struct tour_files *files;
+    /* What the user should hear of, such as two spellings of a room that were joined. */
+    char **notices;
+    int notice_count;
 };
 
 /* Each name is a CSV file, a folder, a video, a Y4M file or `sim`. Recordings with times of their
@@ -35,3 +38,6 @@ bool tour_aspect(const struct tour *tour, double *aspect, struct error *error);
 /* Fits one frame to `target` as image_fit() does. Any order, from any number of threads. */
 bool tour_read(const struct tour *tour, int frame, double aspect, const struct image *target,
                struct error *error);
+
+/* Writes a frame's name for people, its path or "drive.mp4 frame 12", and returns `name`. */
+const char *tour_frame_name(const struct tour *tour, int frame, char *name, size_t size);
