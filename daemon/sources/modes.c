@@ -37,7 +37,7 @@ static bool parse_fourcc(const char *word, struct camera_mode *wish)
     if (strcasecmp(word, "MJPEG") == 0)
         word = "MJPG";
     size_t length = strlen(word);
-    if (length < 3 || length > 4)
+    if (length < 3 || length > 4 || strspn(word, "0123456789xX") == length)
         return false;
     wish->fourcc = v4l2_fourcc(word[0], word[1], word[2], length == 4 ? word[3] : ' ');
     return true;

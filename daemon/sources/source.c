@@ -60,7 +60,10 @@ bool source_check(const struct source_settings *settings, struct error *error)
     if (kind_of(settings->name) == &pushed_kind)
         return check_values(settings, error) &&
                gate_check(settings->gate, settings->name + strlen(PUSHED_PREFIX), error);
-    /* The other kinds leave a device or pipe alone until the first frame is wanted. */
+    /* Opening a named pipe would wake its writer. A camera is left alone until a frame is due. */
+    struct stat status;
+    if (stat(settings->name, &status) == 0 && S_ISFIFO(status.st_mode))
+        return check_values(settings, error);
     struct source *source = source_open(settings, error);
     bool opened = source;
     source_free(source);

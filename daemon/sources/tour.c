@@ -3,6 +3,7 @@
 #include "daemon/sources/pacer.h"
 
 #include <stdio.h>
+#include <syslog.h>
 
 struct replay {
     struct tour *tour;
@@ -17,6 +18,8 @@ static bool replay_open(struct source *source, struct error *error)
     replay->tour = tour_open(&source->settings.name, 1, source->settings.fps, error);
     if (!replay->tour || !tour_aspect(replay->tour, &replay->aspect, error))
         return false;
+    for (int i = 0; source->settings.log && i < replay->tour->notice_count; i++)
+        source->settings.log(LOG_NOTICE, replay->tour->notices[i]);
     char mode[64];
     snprintf(mode, sizeof mode, "a replay of %d frames", replay->tour->frame_count);
     condition_set_mode(&source->condition, mode);
