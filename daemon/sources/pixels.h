@@ -19,8 +19,8 @@ enum pixel_layout {
 enum pixel_colours { COLOURS_GREY, COLOURS_YUV, COLOURS_RGB, COLOURS_BAYER };
 
 struct pixel_format {
-    uint32_t fourcc;      /* V4L2's code, or 0 */
     const char *encoding; /* the name in a pushed frame, or NULL */
+    uint32_t fourcc;      /* V4L2's code, or 0 */
     enum pixel_layout layout;
     enum pixel_colours colours;
     int bits;
