@@ -1,0 +1,88 @@
+/* libroomd-client: the present room and the loop-closure hints of a running roomd.
+ * Build with `pkg-config --cflags --libs roomd-client`.
+ *
+ * A thread of the library listens, so no call waits and you may ask as seldom as you like. Any
+ * thread may call. A client does not survive fork(). */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* A NULL field is read from the environment variable named beside it. */
+struct roomd_client_address {
+    const char *endpoint;   /* ROOMD_PUBLISH; else this user's daemon, else the system's */
+    const char *key;        /* ROOMD_KEY: the file with this client's secret key, for TCP */
+    const char *server_key; /* ROOMD_SERVER_KEY: the file with the daemon's public key */
+};
+
+struct roomd_client_error {
+    char message[1024];
+};
+
+struct roomd_client;
+
+/* The daemon need not run yet, and may restart at any time. `address` may be NULL. Returns NULL,
+ * with the reason, for a malformed endpoint or an unreadable key. */
+struct roomd_client *roomd_client_new(const struct roomd_client_address *address,
+                                      struct roomd_client_error *error);
+/* Accepts NULL. */
+void roomd_client_free(struct roomd_client *client);
+
+/* One frame of the camera. */
+struct roomd_frame {
+    char run[32];   /* new at each start of the daemon */
+    int64_t number; /* within that run */
+    int64_t stamp;  /* the wall-clock time of capture, in nanoseconds since the epoch */
+};
+
+enum roomd_state {
+    ROOMD_OFFLINE, /* the daemon is not running, or has been silent for 3 s */
+    ROOMD_STALE,   /* it runs, but has labelled no frame for 2 s (3 frames if that is longer) */
+    ROOMD_BLIND,   /* the view is dark, covered or blank */
+    ROOMD_UNKNOWN, /* no taught room fits */
+    ROOMD_KNOWN,
+};
+
+/* When offline or stale, only `state`, `problem`, `age` and `frame.run` are set. */
+struct roomd_room {
+    enum roomd_state state;
+    char name[256];    /* UTF-8; empty unless the state is ROOMD_KNOWN */
+    double confidence; /* the probability that the likeliest taught room is right */
+    double age;        /* seconds since the frame was captured; infinite when offline or stale */
+    struct roomd_frame frame;
+    char problem[512]; /* why it is offline or stale; else empty */
+};
+
+/* The present room. True only if it is known, so an old room is never taken for the present one. */
+bool roomd_client_room(struct roomd_client *client, struct roomd_room *room);
+
+/* "offline", "stale", "blind", "unknown" or "known". */
+const char *roomd_state_name(enum roomd_state state);
+
+/* The camera shows a place that it has shown before. */
+struct roomd_hint {
+    struct roomd_frame frame, match;
+    char match_room[256]; /* empty if no room was named then */
+    double score;         /* the probability that both frames show one place */
+    double shift;         /* the horizontal offset between the views, in image widths */
+    double age;           /* seconds since `frame` was captured */
+};
+
+/* Takes the oldest waiting hint; false if there is none. The newest 256 are kept. */
+bool roomd_client_next_hint(struct roomd_client *client, struct roomd_hint *hint);
+
+/* Descriptors for poll(), select() or epoll; do not read or close them. The first is readable while
+ * roomd_client_room() has something new: a frame, or a change to stale or offline. The second is
+ * readable while a hint waits. */
+int roomd_client_room_fd(const struct roomd_client *client);
+int roomd_client_hint_fd(const struct roomd_client *client);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif

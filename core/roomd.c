@@ -1,0 +1,123 @@
+/* libroomd's public face over the model, image fitting and the recogniser. */
+#include "core/roomd.h"
+
+#include "core/base/limits.h"
+#include "core/pipeline/recogniser.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct roomd {
+    struct model *model;
+    const struct model_summary *summary;
+    struct recogniser *recogniser;
+    struct image frame;
+};
+
+static bool pass_on(const struct error *cause, struct roomd_error *error)
+{
+    snprintf(error->message, sizeof error->message, "%s", cause->message);
+    return false;
+}
+
+static bool load(struct roomd *roomd, const char *path, struct error *error)
+{
+    roomd->model = model_load(path, error);
+    if (!roomd->model)
+        return false;
+    roomd->summary = model_summary(roomd->model);
+    roomd->recogniser = recogniser_new(roomd->model, error);
+    const struct framing *framing = &roomd->summary->framing;
+    return roomd->recogniser && image_new(&roomd->frame, framing->width, framing->height, error);
+}
+
+struct roomd *roomd_new(const char *model_path, struct roomd_error *error)
+{
+    struct error cause;
+    struct roomd *roomd = allocate(1, sizeof *roomd, &cause);
+    if (roomd && load(roomd, model_path, &cause))
+        return roomd;
+    roomd_free(roomd);
+    pass_on(&cause, error);
+    return NULL;
+}
+
+void roomd_free(struct roomd *roomd)
+{
+    if (!roomd)
+        return;
+    image_free(&roomd->frame);
+    recogniser_free(roomd->recogniser);
+    model_free(roomd->model);
+    free(roomd);
+}
+
+int roomd_room_count(const struct roomd *roomd)
+{
+    return roomd->summary->room_count;
+}
+
+const char *roomd_room_name(const struct roomd *roomd, int index)
+{
+    return index >= 0 && index < roomd_room_count(roomd) ? roomd->summary->rooms[index].name : NULL;
+}
+
+static bool fit(struct roomd *roomd, const struct roomd_picture *picture, struct error *error)
+{
+    struct image source = {picture->width, picture->height,
+                           picture->stride ? picture->stride : picture->width,
+                           (uint8_t *)picture->pixels};
+    if (!source.pixels)
+        return fail(error, "the picture has no pixels");
+    if (source.width < 1 || source.width > MAX_IMAGE_SIDE || source.height < 1 ||
+        source.height > MAX_IMAGE_SIDE || source.stride < source.width)
+        return fail(error, "a picture cannot be %dx%d with a stride of %d", source.width,
+                    source.height, source.stride);
+    image_fit(&source, (double)source.width / source.height, roomd->summary->framing.aspect,
+              &roomd->frame);
+    return true;
+}
+
+static bool step(struct roomd *roomd, double seconds, struct roomd_result *result,
+                 struct error *error)
+{
+    if (!isfinite(seconds))
+        return fail(error, "the time of capture is not a finite number");
+    struct recognition recognition;
+    recogniser_step(roomd->recogniser, &roomd->frame, seconds, &recognition);
+    *result = (struct roomd_result){
+        .state = room_state_name(recognition.state),
+        .room = roomd_room_name(roomd, recognition.room),
+        .best = roomd_room_name(roomd, recognition.best),
+        .raw = roomd_room_name(roomd, recognition.raw),
+        .changed = recognition.changed,
+        .confidence = recognition.confidence,
+        .scores = recognition.scores,
+        .embedding = recognition.embedding,
+        .embedding_size = roomd->summary->embedding_size,
+    };
+    return true;
+}
+
+bool roomd_recognise(struct roomd *roomd, const struct roomd_picture *picture, double seconds,
+                     struct roomd_result *result, struct roomd_error *error)
+{
+    struct error cause;
+    return (fit(roomd, picture, &cause) && step(roomd, seconds, result, &cause)) ||
+           pass_on(&cause, error);
+}
+
+bool roomd_recognise_file(struct roomd *roomd, const char *path, double seconds,
+                          struct roomd_result *result, struct roomd_error *error)
+{
+    struct error cause;
+    return (image_load(path, roomd->summary->framing.aspect, &roomd->frame, &cause) &&
+            step(roomd, seconds, result, &cause)) ||
+           pass_on(&cause, error);
+}
+
+void roomd_reset(struct roomd *roomd)
+{
+    recogniser_reset(roomd->recogniser);
+}
