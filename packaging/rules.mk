@@ -1,4 +1,4 @@
-# make install and make uninstall, under $(DESTDIR)$(PREFIX).
+# make install and make uninstall, under $(DESTDIR)$(PREFIX), and make deb.
 #
 # Any rules.mk adds files with one line, which serves both targets:
 #     INSTALLED += $(call into,$(BINDIR),$(BUILD)/roomd $(BUILD)/roomctl)
@@ -24,6 +24,40 @@ INSTALLED += $(call into,$(UNITDIR),$(wildcard systemd/*.service))
 INSTALLED += $(call into,$(UDEVDIR),$(wildcard systemd/*.rules))
 INSTALLED += $(addsuffix :$(SYSUSERSDIR)/roomd.conf,$(wildcard systemd/*sysusers*))
 INSTALLED += $(call into,$(DOCDIR),README.md CHANGELOG.md)
+INSTALLED += $(call into,$(DOCDIR)/docs,$(wildcard docs/*.*))
+INSTALLED += $(foreach program,roomctl roomd roomd-ros2,\
+    packaging/completion.bash:$(DATADIR)/bash-completion/completions/$(program))
+
+# Manual pages are made from --help, which a cross-built program cannot print.
+MANUALS := $(patsubst %,$(BUILD)/man/%.1,roomd roomctl $(COMMANDS:%=roomctl-%) roomd-console \
+    roomd-ros1 $(if $(HAS_CYCLONE),roomd-ros2))
+INSTALLED += $(if $(filter $(shell uname -m)-%,$(MACHINE)),$(call into,$(MANDIR)/man1,$(MANUALS)))
+INSTALLED += $(call into,$(MANDIR)/man5,$(BUILD)/man/roomd.conf.5)
+
+SUMMARY_roomd := tell a mobile robot which room it is in
+SUMMARY_roomctl := train room models and talk to roomd
+SUMMARY_roomd-ros1 := bridge between roomd and ROS 1
+SUMMARY_roomd-ros2 := bridge between roomd and ROS 2
+SUMMARY_roomd.conf := settings of roomd
+# $(call manual,SUMMARY) is a filter that writes the target.
+manual = (mkdir -p $(@D) && awk -f packaging/manual.awk -v page=$(basename $(@F)) \
+    -v section=$(subst .,,$(suffix $@)) -v version=$(VERSION) -v summary="$1" >$@)
+
+$(BUILD)/man/%.1: $(BUILD)/% packaging/manual.awk
+	$< --help | $(call manual,$(SUMMARY_$*))
+
+$(BUILD)/man/roomctl-%.1: $(BUILD)/roomctl $(BUILD)/roomd-console packaging/manual.awk
+	$< $* --help | $(call manual,$$($< --help | sed -n 's/^  $*  *//p'))
+
+$(BUILD)/man/roomd-console.1: $(BUILD)/man/roomctl-console.1
+	ln -sf $(<F) $@
+
+# The node's own --help needs ROS.
+$(BUILD)/man/roomd-ros1.1: packaging/roomd-ros1.txt packaging/manual.awk
+	$(call manual,$(SUMMARY_roomd-ros1)) <$<
+
+$(BUILD)/man/roomd.conf.5: config/roomd.conf packaging/manual.awk
+	$(call manual,$(SUMMARY_roomd.conf)) <$<
 
 INSTALL_FILES = $(foreach name,DESTDIR PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR SYSCONFDIR VERSION,\
     $(name)='$($(name))') packaging/install-files
@@ -38,4 +72,8 @@ install: installable
 uninstall:
 	@$(INSTALL_FILES) uninstall $(INSTALLED)
 
-.PHONY: installable install uninstall
+deb:
+	@scripts/need-packages $(BUILD_PACKAGES) build-essential debhelper
+	packaging/build-debs $(BUILD)
+
+.PHONY: installable install uninstall deb

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static const double STATUS_TIMEOUT = 1, SNAPSHOT_TIMEOUT = 4;
+static const double SNAPSHOT_TIMEOUT = 4;
 
 struct call {
     struct api *api;
@@ -30,25 +30,9 @@ static bool answer_with(const struct call *call, json_t *value, struct error *er
     return text || fail(error, "out of memory");
 }
 
-static bool refresh_status(struct api *api, struct error *error)
-{
-    struct control_request request = {.command = "status", .timeout = STATUS_TIMEOUT};
-    json_t *status = control_call(api->daemon, &request, error);
-    if (status)
-        history_add(api->history, "status", status);
-    return status;
-}
-
 static bool serve_state(const struct call *call, struct error *error)
 {
     json_t *state = history_report(call->api->history);
-    if (!json_object_get(state, "status")) {
-        bool present = refresh_status(call->api, error);
-        json_decref(state);
-        state = history_report(call->api->history);
-        if (!present)
-            json_object_set_new(state, "absence", json_string(error->message));
-    }
     json_object_set_new(state, "training", trainer_report(call->api->trainer));
     return answer_with(call, state, error);
 }
@@ -61,7 +45,8 @@ static bool serve_frame(const struct call *call, struct error *error)
     json_t *reply = control_call(call->api->daemon, &request, error);
     if (!reply)
         return false;
-    history_add(call->api->history, "snapshot", reply);
+    history_keep(call->api->history, "snapshot", reply);
+    json_decref(reply);
     *call->answer = (struct answer){"image/jpeg", picture.bytes, picture.size};
     return true;
 }
@@ -79,7 +64,10 @@ static bool relay_and_refresh(const struct call *call, struct error *error)
 {
     if (!relay(call, error))
         return false;
-    refresh_status(call->api, error);
+    json_t *status = control_ask(call->api->daemon, "status", NULL, error);
+    if (status)
+        history_keep(call->api->history, "status", status);
+    json_decref(status);
     return true;
 }
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_STAYS = 200, MAX_HINTS = 6, STALE_SECONDS = 3 };
+enum { MAX_STAYS = 200, MAX_HINTS = 6 };
 
 struct history {
     pthread_mutex_t lock;
@@ -29,54 +29,73 @@ static void append(json_t *list, json_t *item, size_t limit)
         json_array_remove(list, 0);
 }
 
-static bool is_fresh(const json_t *object, const char *key, double now)
+static json_t *stamped_copy(const json_t *object)
 {
-    return object && now - json_number_value(json_object_get(object, key)) < STALE_SECONDS;
+    json_t *copy = json_deep_copy(object);
+    json_object_set_new(copy, "received", json_real(clock_seconds(CLOCK_MONOTONIC)));
+    return copy;
 }
 
-static void extend_timeline(json_t *timeline, const json_t *message, double now)
+/* A stay ends when another begins, or when the labels stop. */
+static void extend_timeline(struct history *history, const json_t *label, double time)
 {
-    json_t *room = json_object_get(message, "room"), *state = json_object_get(message, "state");
-    json_t *last = json_array_get(timeline, json_array_size(timeline) - 1);
-    if (is_fresh(last, "until", now) && json_equal(json_object_get(last, "room"), room) &&
-        json_equal(json_object_get(last, "state"), state))
-        json_object_set_new(last, "until", json_real(now));
+    json_t *last = json_array_get(history->timeline, json_array_size(history->timeline) - 1);
+    const json_t *before = json_object_get(history->latest, "room");
+    const json_t *room = json_object_get(label, "room");
+    const char *state = field_text(label, "state");
+    if (before)
+        json_object_set_new(last, "until", json_real(time));
+    if (!before || !json_equal(json_object_get(before, "room"), room) ||
+        strcmp(field_text(before, "state"), state) != 0)
+        append(history->timeline,
+               json_pack("{ss? ss sf sf}", "room", json_string_value(room), "state", state, "from",
+                         time, "until", time),
+               MAX_STAYS);
+}
+
+static void take_in(struct history *history, const struct feed_message *message)
+{
+    json_t *copy = stamped_copy(message->fields);
+    if (message->topic == TOPIC_ROOM)
+        extend_timeline(history, copy, message->captured);
+    if (message->topic == TOPIC_HINT)
+        append(history->hints, copy, MAX_HINTS);
     else
-        append(
-            timeline,
-            json_pack("{sO? sO? sf sf}", "room", room, "state", state, "from", now, "until", now),
-            MAX_STAYS);
+        json_object_set_new(history->latest, topic_name(message->topic), copy);
 }
 
-void history_add(struct history *history, const char *topic, json_t *message)
+void history_follow(struct history *history, const struct feed_view *view,
+                    const struct feed_message *message)
 {
-    double now = clock_seconds(CLOCK_MONOTONIC);
-    json_object_set_new(message, "received", json_real(now));
     pthread_mutex_lock(&history->lock);
-    if (!strcmp(topic, "room"))
-        extend_timeline(history->timeline, message, now);
-    if (json_is_true(json_object_get(message, "stopping"))) {
-        json_object_clear(history->latest);
-        json_decref(message);
-    } else if (!strcmp(topic, "hint")) {
-        append(history->hints, message, MAX_HINTS);
+    if (message->fields)
+        take_in(history, message);
+    if (!view->room)
+        json_object_del(history->latest, "room");
+    if (view->alive) {
+        json_object_del(history->latest, "absence");
     } else {
-        json_object_set_new(history->latest, topic, message);
+        json_object_clear(history->latest);
+        json_object_set_new(history->latest, "absence", json_string(view->problem.message));
     }
+    pthread_mutex_unlock(&history->lock);
+}
+
+void history_keep(struct history *history, const char *name, const json_t *object)
+{
+    pthread_mutex_lock(&history->lock);
+    if (!json_object_get(history->latest, "absence"))
+        json_object_set_new(history->latest, name, stamped_copy(object));
     pthread_mutex_unlock(&history->lock);
 }
 
 json_t *history_report(struct history *history)
 {
-    double now = clock_seconds(CLOCK_MONOTONIC);
     pthread_mutex_lock(&history->lock);
-    json_t *report =
-        json_pack("{sf so so}", "now", now, "timeline", json_deep_copy(history->timeline), "hints",
-                  json_deep_copy(history->hints));
-    const char *topic;
-    json_t *message;
-    json_object_foreach(history->latest, topic, message) if (is_fresh(message, "received", now))
-        json_object_set_new(report, topic, json_deep_copy(message));
+    json_t *report = json_deep_copy(history->latest);
+    json_object_set_new(report, "timeline", json_deep_copy(history->timeline));
+    json_object_set_new(report, "hints", json_deep_copy(history->hints));
+    json_object_set_new(report, "now", json_real(clock_seconds(CLOCK_MONOTONIC)));
     pthread_mutex_unlock(&history->lock);
     return report;
 }

@@ -2,19 +2,21 @@
  * Its size is bounded. Thread-safe. */
 #pragma once
 
-#include "core/base/error.h"
-
-#include <jansson.h>
+#include "clients/c/feed.h"
 
 struct history;
 
 struct history *history_new(struct error *error);
 
-/* Takes over `message`. */
-void history_add(struct history *history, const char *topic, json_t *message);
+/* To be called after each feed_next(). */
+void history_follow(struct history *history, const struct feed_view *view,
+                    const struct feed_message *message);
 
-/* A new object: the last message under each topic's name unless it is stale, the `timeline` of
- * stays in one room, and the last `hints`. Its times are seconds on the clock that gave `now`. */
+/* Keeps a copy of `object` under `name`, with the time as `received`, until the daemon goes. */
+void history_keep(struct history *history, const char *name, const json_t *object);
+
+/* A new object: the present `status` and `room` or the reason for the daemon's `absence`, the
+ * `timeline` of stays in one room, and the last `hints`. Times are on the clock that gave `now`. */
 json_t *history_report(struct history *history);
 
 void history_free(struct history *history);

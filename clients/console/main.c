@@ -1,12 +1,13 @@
 /* roomd-console, the program behind roomctl console: reads the options and joins the parts. */
 #include "clients/console/announce.h"
-#include "clients/console/feed.h"
 #include "clients/console/server.h"
 #include "core/base/file.h"
 #include "core/base/numbers.h"
+#include "wire/control.h"
 #include "wire/folders.h"
 
 #include <errno.h>
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -28,6 +29,7 @@ struct console {
     struct certificate certificate;
     const char *train_arguments[2 * 3 + 1];
     struct api api;
+    struct feed *feed;
     struct server *server;
 };
 
@@ -69,14 +71,21 @@ static int read_settings(struct settings *settings, int argc, char **argv)
     return OPTIONS_PROCEED;
 }
 
-static bool check_endpoints(const struct address *daemon, struct error *error)
+/* Given only a control endpoint, that daemon is the one to follow, and not the usual one. */
+static struct feed *new_feed(struct address daemon, struct error *error)
 {
-    for (enum channel channel = CHANNEL_PUBLISH; channel <= CHANNEL_CONTROL; channel++) {
-        const char *given = address_given(daemon, channel);
-        if (given && !endpoint_parse(&(struct endpoint){0}, given, error))
-            return false;
+    const char *control = address_given(&daemon, CHANNEL_CONTROL);
+    json_t *status = NULL;
+    if (control && !endpoint_parse(&(struct endpoint){0}, control, error))
+        return NULL;
+    if (control && !address_given(&daemon, CHANNEL_PUBLISH)) {
+        if (!(status = control_ask(&daemon, "status", NULL, error)))
+            return NULL;
+        daemon.publish = json_string_value(json_array_get(json_object_get(status, "publish"), 0));
     }
-    return true;
+    struct feed *feed = feed_new(&daemon, 1U << TOPIC_ROOM | 1U << TOPIC_HINT, error);
+    json_decref(status);
+    return feed;
 }
 
 static bool get_certificate(struct console *console, const struct settings *settings,
@@ -130,7 +139,7 @@ static bool serve(struct console *console, const struct settings *settings, stru
     struct api *api = &console->api;
     api->daemon = &settings->daemon;
     int stop, listener, port;
-    if (!check_endpoints(api->daemon, error) || (stop = open_stop_signals(error)) < 0 ||
+    if ((stop = open_stop_signals(error)) < 0 || !(console->feed = new_feed(*api->daemon, error)) ||
         !guard_start(&console->guard, settings->tls, &settings->hosts, error) ||
         (settings->tls && !get_certificate(console, settings, error)) ||
         !(api->history = history_new(error)) ||
@@ -142,7 +151,11 @@ static bool serve(struct console *console, const struct settings *settings, stru
     if (!ip_of_socket(listener, &(struct ip){0}, &port))
         return fail(error, "cannot tell the port: %s", strerror(errno));
     announce(&console->guard, &settings->listen, port, &console->certificate);
-    return feed_follow(api->daemon, api->history, stop, error);
+    struct feed_message message = {0};
+    do
+        history_follow(api->history, feed_view(console->feed), &message);
+    while (feed_next(console->feed, stop, INFINITY, &message));
+    return true;
 }
 
 int main(int argc, char **argv)
@@ -158,6 +171,7 @@ int main(int argc, char **argv)
         fprintf(stderr, "roomctl: %s\n", error.message);
     server_free(console.server);
     trainer_free(console.api.trainer);
+    feed_free(console.feed);
     history_free(console.api.history);
     certificate_free(&console.certificate);
     return ok ? EXIT_DONE : EXIT_FAILED;

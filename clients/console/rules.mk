@@ -1,7 +1,8 @@
 # The web server behind roomctl console.
 BUILD_PACKAGES += libqrencode-dev
 
-$(BUILD)/roomd-console: $(call objects,clients/console) $(BUILD)/obj/cli/sibling.o $(ARCHIVES)
+$(BUILD)/roomd-console: $(call objects,clients/console) $(BUILD)/obj/cli/sibling.o \
+    $(BUILD)/obj/clients/c/feed.o $(ARCHIVES)
 	$(LINK) -lmicrohttpd -lgnutls -lqrencode
 
 $(BUILD)/obj/clients/console/page.o: $(wildcard clients/console/page/*)

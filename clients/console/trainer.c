@@ -45,9 +45,9 @@ struct trainer *trainer_new(const char *const *arguments, struct error *error)
 static void note_line(struct trainer *trainer, char *line)
 {
     line[strcspn(line, "\n")] = '\0';
-    if (!line[0])
-        return;
     json_t *progress = json_loads(line, 0, NULL);
+    if (!progress && strncmp(line, "roomctl", strlen("roomctl")) != 0)
+        return;
     pthread_mutex_lock(&trainer->lock);
     json_object_set_new(trainer->report, progress ? "progress" : "error",
                         progress ? progress : json_string(line));

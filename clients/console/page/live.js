@@ -61,10 +61,9 @@ function drawTimeline({ now, timeline }) {
   const fromRight = (time) => `${(100 * (now - time)) / span}%`;
   const label = (stay) => stay.room ?? UNNAMED[stay.state];
   const shown = timeline.filter((stay) => stay.until > now - span);
-  byId("timeline").replaceChildren(...shown.map((stay, index) => {
+  byId("timeline").replaceChildren(...shown.map((stay) => {
     const block = tinted(element("span", ""), stay.room);
-    const next = shown[index + 1]?.from ?? now;
-    block.style.right = fromRight(next - stay.until < 2 ? next : stay.until);
+    block.style.right = fromRight(stay.until);
     block.style.left = `calc(100% - ${fromRight(stay.from)})`;
     return block;
   }));

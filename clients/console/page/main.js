@@ -11,7 +11,8 @@ const STATE_INTERVAL_MS = 200;
 
 function drawLink({ status, absence, offline }) {
   const [text, tone] = offline ? ["Offline", "bad"]
-    : !status ? ["roomd is away", "bad"]
+    : absence ? ["roomd is away", "bad"]
+    : !status ? ["Connecting", "warn"]
     : status.camera !== "ok" ? ["No picture", "warn"]
     : ["Live", "good"];
   setText("link", text);
