@@ -3,6 +3,7 @@
 
 #include "core/base/parallel.h"
 #include "core/image/codec.h"
+#include "core/sim/sim.h"
 #include "core/tour/builder.h"
 #include "core/tour/listing.h"
 
@@ -17,6 +18,8 @@
 static bool read_recording(struct builder *builder, const char *name, struct error *error)
 {
     struct stat status;
+    if (sim_is_named(name))
+        return read_sim_tour(builder, name, error);
     if (stat(name, &status))
         return fail(error, "%s: %s", name, strerror(errno));
     if (S_ISDIR(status.st_mode))

@@ -1,0 +1,54 @@
+/* A drive through the simulated flat as a tour. Frames are rendered when they are read. */
+#include "core/base/limits.h"
+#include "core/base/numbers.h"
+#include "core/sim/sim.h"
+#include "core/tour/builder.h"
+
+#include <math.h>
+
+struct drive {
+    struct clip clip;
+    struct sim *sim;
+};
+
+static bool read_view(const struct clip *clip, int64_t position, double aspect,
+                      const struct image *target, struct error *error)
+{
+    int scale = CLAMP((target->width + SIM_WIDTH - 1) / SIM_WIDTH, 1, MAX_WORKING_SIDE / SIM_WIDTH);
+    struct image view;
+    if (!image_new(&view, scale * SIM_WIDTH, scale * SIM_HEIGHT, error))
+        return false;
+    sim_render(((const struct drive *)clip)->sim, (int)position, &view);
+    image_fit(&view, clip->aspect, aspect, target);
+    image_free(&view);
+    return true;
+}
+
+static void close_drive(struct clip *clip)
+{
+    sim_free(((struct drive *)clip)->sim);
+}
+
+bool read_sim_tour(struct builder *builder, const char *name, struct error *error)
+{
+    struct sim_settings settings;
+    struct drive *drive;
+    if (!sim_parse(name, &settings, error) ||
+        !(drive = builder_clip(builder, sizeof *drive, name, error)) ||
+        !(drive->sim = sim_new(&settings, error)))
+        return false;
+    drive->clip.aspect = (double)SIM_WIDTH / SIM_HEIGHT;
+    drive->clip.read = read_view;
+    drive->clip.close = close_drive;
+    for (int number = 0; number < sim_frame_count(drive->sim); number++) {
+        struct sim_pose pose = sim_pose(drive->sim, number);
+        struct tour_frame frame = {
+            .has_pose = true, .x = pose.x, .y = pose.y, .heading = pose.heading};
+        struct origin origin = {.clip = &drive->clip, .position = number, .number = number};
+        builder_offer(builder, NAN);
+        if (!builder_room(builder, sim_room_name(pose), name, &frame.room, error) ||
+            !builder_add(builder, frame, origin, error))
+            return false;
+    }
+    return true;
+}
