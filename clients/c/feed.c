@@ -184,7 +184,7 @@ static void take_in(struct feed *feed, struct feed_message *message)
     struct feed_view *view = &feed->view;
     double now = clock_seconds(CLOCK_MONOTONIC);
     const char *run = field_text(feed->message, "run");
-    if (strcmp(run, view->run)) {
+    if (strcmp(run, view->run) != 0) {
         forget_daemon(feed);
         snprintf(view->run, sizeof view->run, "%s", run);
     }

@@ -74,13 +74,12 @@ static void describe_bridge(struct report *report, const struct image_health *im
     add(report, "poses missed", "%lld", (long long)poses->missed);
 }
 
-static void log_change(struct error *logged, const struct report *report)
+static void log_change(struct error *logged, const char *part, const struct report *report)
 {
     if (!strncmp(logged->message, report->message, sizeof logged->message - 1))
         return;
     fail(logged, "%s", report->message);
-    log_format(report->level == LEVEL_OK ? LOG_INFO : LOG_WARNING, "%s: %s", report->name,
-               report->message);
+    log_format(report->level == LEVEL_OK ? LOG_INFO : LOG_WARNING, "%s: %s", part, report->message);
 }
 
 void diagnostics_publish(struct diagnostics *diagnostics, const struct feed_view *daemon,
@@ -98,7 +97,7 @@ void diagnostics_publish(struct diagnostics *diagnostics, const struct feed_view
         const char *namespace = diagnostics->node->namespace;
         snprintf(report->name, sizeof report->name, "%s%sroomd: %s",
                  *namespace ? namespace + 1 : "", *namespace ? "/" : "", names[i]);
-        log_change(&diagnostics->logged[i], report);
+        log_change(&diagnostics->logged[i], names[i], report);
         statuses[i] = (ROS(diagnostic_msgs, DiagnosticStatus)){
             .level = report->level,
             .name = report->name,
