@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["tours"]
+
 TOP = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("ROOMD_BUILD", TOP / "build")).resolve()
 SIM_ROOMS = ["bathroom", "bedroom", "hall", "kitchen", "lounge"]

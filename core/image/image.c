@@ -71,11 +71,12 @@ static struct image centre_crop(const struct image *source, double source_aspect
  * aliasing only for a halving or a mild ratio. So other ratios take several passes. */
 enum { MIN_BOX = 3, MAX_BOX = 16 };
 
-/* The side after one interpolating pass: `wanted` times a power of two, at most 1.5 below. */
+/* The side after one interpolating pass: `wanted` times a power of two, shrinking by 1.4 at most.
+ */
 static int interpolated_side(int side, int wanted)
 {
     int next = wanted;
-    while (2 * side > 3 * next && side != 2 * next)
+    while (5 * side > 7 * next && side != 2 * next)
         next *= 2;
     return next;
 }

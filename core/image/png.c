@@ -102,7 +102,8 @@ uint8_t *image_encode_png(const struct image *image, size_t *size, struct error 
                      .format = PNG_FORMAT_GRAY};
     *size = PNG_IMAGE_PNG_SIZE_MAX(png);
     uint8_t *bytes = allocate(*size, 1, error);
-    if (!bytes || png_image_write_to_memory(&png, bytes, size, 0, image->pixels, image->stride, NULL))
+    if (!bytes ||
+        png_image_write_to_memory(&png, bytes, size, 0, image->pixels, image->stride, NULL))
         return bytes;
     fail(error, "cannot encode a PNG: %s", png.message);
     free(bytes);

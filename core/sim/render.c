@@ -17,8 +17,8 @@ struct surface {
     const struct box *box; /* NULL for the floor and the ceiling */
     enum material material;
     bool is_level;
-    float height;  /* of a level one */
-    float depth;   /* of an upright one */
+    float height; /* of a level one */
+    float depth;  /* of an upright one */
     bool faces_x;
 };
 
@@ -127,8 +127,9 @@ static void find_nearest(struct column *column)
         column->nearest[row] = 0;
     }
     column->surface_count = 0;
-    add_surface(column, (struct surface){.material = PAINT, .is_level = true, .height = FLAT_HEIGHT},
-                0, row_below(column, FLAT_HEIGHT, wall_depth));
+    add_surface(column,
+                (struct surface){.material = PAINT, .is_level = true, .height = FLAT_HEIGHT}, 0,
+                row_below(column, FLAT_HEIGHT, wall_depth));
     add_surface(column, (struct surface){.is_level = true}, row_below(column, 0, wall_depth),
                 column->rows);
     for (int i = 0; i < count; i++)
@@ -250,12 +251,9 @@ static void develop(const struct column *column, uint32_t noise_state, uint8_t *
 void render_view(const struct textures *textures, const struct lighting *lighting,
                  struct sim_pose pose, struct random *random, const struct image *target)
 {
-    struct column column = {textures,
-                            lighting,
-                            .rows = target->height,
-                            .focal = FOCAL_WIDTHS * target->width,
-                            .x = pose.x,
-                            .y = pose.y};
+    struct column column = {
+        textures,    lighting,   .rows = target->height, .focal = FOCAL_WIDTHS * target->width,
+        .x = pose.x, .y = pose.y};
     /* The quarter keeps every row's centre off the horizon. */
     column.horizon = floorf(target->height * random_between(random, 0.455, 0.47)) + 0.25f;
     for (int row = 0; row < column.rows; row++)

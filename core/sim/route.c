@@ -95,8 +95,8 @@ void route_plan(struct route *route, const struct sim_settings *settings)
         struct point centre = rings[settings->room].centre, radius = rings[settings->room].radius;
         for (int i = 0; i < RING_WAYPOINTS; i++) {
             double angle = 2 * M_PI * i / RING_WAYPOINTS;
-            ring[i] = (struct point){centre.x - radius.x * sin(angle),
-                                     centre.y + radius.y * cos(angle)};
+            ring[i] =
+                (struct point){centre.x - radius.x * sin(angle), centre.y + radius.y * cos(angle)};
         }
         trace(route, ring, RING_WAYPOINTS);
     }

@@ -59,7 +59,8 @@ static float stripes(float u, float v)
 static float trellis(float u, float v)
 {
     float rising = to_joint(2 * (u + v)), falling = to_joint(2 * (u - v + 1));
-    bool is_pattern = MIN(rising, falling) < 0.05f || distance(0.5f - rising, 0.5f - falling) < 0.13f;
+    bool is_pattern =
+        MIN(rising, falling) < 0.05f || distance(0.5f - rising, 0.5f - falling) < 0.13f;
     return is_pattern ? 0.47f : 0.71f;
 }
 
@@ -210,7 +211,8 @@ static float door(float u, float v)
 static float oven(float u, float v)
 {
     bool is_knob = distance((0.5f - to_joint(u * 5)) / 5, (v - 0.89f) * 1.4f) < 0.04f;
-    return is_knob || within(u, v, 0.1f, 0.9f, 0.18f, 0.66f) || within(u, v, 0.1f, 0.9f, 0.72f, 0.75f)
+    return is_knob || within(u, v, 0.1f, 0.9f, 0.18f, 0.66f) ||
+                   within(u, v, 0.1f, 0.9f, 0.72f, 0.75f)
                ? 0.1f
                : 0.6f;
 }
@@ -241,8 +243,8 @@ static float framed(float u, float v, float picture)
 
 static float landscape(float u, float v)
 {
-    float picture = v < 0.33f + 0.07f * sinf(TURN * u + 3)    ? 0.22f
-                    : v < 0.4f + 0.45f * to_joint(2 * u + 0.2f) ? 0.45f
+    float picture = v < 0.33f + 0.07f * sinf(TURN * u + 3)           ? 0.22f
+                    : v < 0.4f + 0.45f * to_joint(2 * u + 0.2f)      ? 0.45f
                     : distance(1.4f * (u - 0.4f), v - 0.73f) < 0.08f ? 0.95f
                                                                      : 0.72f;
     return framed(u, v, picture);
@@ -266,21 +268,36 @@ static const struct {
     float (*painter)(float u, float v);
     float width, height;
 } designs[MATERIAL_COUNT] = {
-    [STRIPES] = {stripes, 0.8f, 1},    [TRELLIS] = {trellis, 0.6f, 0.8f},
-    [BRICK] = {brick, 1, 0.85f},       [TILES] = {tiles, 0.9f, 0.9f},
-    [MOSAIC] = {mosaic, 1, 1},         [PARQUET] = {parquet, 0.8f, 0.8f},
-    [CARPET] = {carpet, 1, 1},         [PLANKS] = {planks, 1.6f, 1.1f},
-    [CHEQUER] = {chequer, 0.7f, 0.7f}, [PEBBLES] = {pebbles, 0.8f, 0.7f},
-    [PAINT] = {paint, 1, 1},           [WOOD] = {wood, 0.8f, 0.5f},
-    [FABRIC] = {fabric, 0.7f, 0.6f},   [QUILT] = {quilt, 0.5f, 0.5f},
-    [RUG] = {rug, 2, 1.4f},            [CURTAIN] = {curtain, 0.55f, 2},
-    [RADIATOR] = {radiator, 0.5f, 1},  [BOOKS] = {books, 0.8f, 1},
-    [JARS] = {jars, 0.6f, 0.7f},       [CUPBOARD] = {cupboard, 0.6f, 0.8f},
-    [DRAWERS] = {drawers, 0.5f, 0.26f}, [WARDROBE] = {wardrobe, 0.6f, 2},
-    [DOOR] = {door, 0.9f, 2},          [OVEN] = {oven, 0.6f, 0.85f},
-    [WASHER] = {washer, 0.65f, 0.85f}, [SCREEN] = {screen, 1, 0.7f},
-    [MIRROR] = {mirror, 1, 1},         [LANDSCAPE] = {landscape, 1, 0.7f},
-    [ABSTRACT] = {abstract, 0.6f, 0.6f}, [WINDOW] = {window, 0.8f, 1.1f},
+    [STRIPES] = {stripes, 0.8f, 1},
+    [TRELLIS] = {trellis, 0.6f, 0.8f},
+    [BRICK] = {brick, 1, 0.85f},
+    [TILES] = {tiles, 0.9f, 0.9f},
+    [MOSAIC] = {mosaic, 1, 1},
+    [PARQUET] = {parquet, 0.8f, 0.8f},
+    [CARPET] = {carpet, 1, 1},
+    [PLANKS] = {planks, 1.6f, 1.1f},
+    [CHEQUER] = {chequer, 0.7f, 0.7f},
+    [PEBBLES] = {pebbles, 0.8f, 0.7f},
+    [PAINT] = {paint, 1, 1},
+    [WOOD] = {wood, 0.8f, 0.5f},
+    [FABRIC] = {fabric, 0.7f, 0.6f},
+    [QUILT] = {quilt, 0.5f, 0.5f},
+    [RUG] = {rug, 2, 1.4f},
+    [CURTAIN] = {curtain, 0.55f, 2},
+    [RADIATOR] = {radiator, 0.5f, 1},
+    [BOOKS] = {books, 0.8f, 1},
+    [JARS] = {jars, 0.6f, 0.7f},
+    [CUPBOARD] = {cupboard, 0.6f, 0.8f},
+    [DRAWERS] = {drawers, 0.5f, 0.26f},
+    [WARDROBE] = {wardrobe, 0.6f, 2},
+    [DOOR] = {door, 0.9f, 2},
+    [OVEN] = {oven, 0.6f, 0.85f},
+    [WASHER] = {washer, 0.65f, 0.85f},
+    [SCREEN] = {screen, 1, 0.7f},
+    [MIRROR] = {mirror, 1, 1},
+    [LANDSCAPE] = {landscape, 1, 0.7f},
+    [ABSTRACT] = {abstract, 0.6f, 0.6f},
+    [WINDOW] = {window, 0.8f, 1.1f},
     [LAMP] = {paint, 1, 1},
 };
 

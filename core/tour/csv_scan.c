@@ -87,9 +87,8 @@ static bool feed_lines(struct scanner *scanner, struct csv_parser *parser, const
         scan->open_quote_line = scanner->row.line;
     else if (*text && !scanner->stopped)
         scanner->overflowed = true;
-    return !scanner->overflowed ||
-           fail(error, "the row is past the limit of %d cells and %d bytes", MAX_CSV_CELLS,
-                MAX_ROW_BYTES);
+    return !scanner->overflowed || fail(error, "the row is past the limit of %d cells and %d bytes",
+                                        MAX_CSV_CELLS, MAX_ROW_BYTES);
 }
 
 bool csv_scan(struct csv_scan *scan, const char *text, struct error *error)

@@ -44,8 +44,8 @@ static char *find_image(const struct csv_tour *tour, const char *cell, struct er
 {
     const char *slash = strrchr(tour->path, '/');
     int folder_length = slash && *cell != '/' && *cell != '\\' ? slash + 1 - tour->path : 0;
-    char *path = builder_keep(
-        tour->builder, text_format(error, "%.*s%s", folder_length, tour->path, cell), error);
+    char *path = builder_keep(tour->builder,
+                              text_format(error, "%.*s%s", folder_length, tour->path, cell), error);
     if (!path || is_file(path, error))
         return path;
     for (char *backslash = path + folder_length; (backslash = strchr(backslash, '\\'));)
@@ -106,16 +106,19 @@ static bool read_row(const struct csv_tour *tour, int row, struct error *error)
 
 /* A recording's last row may have been half written when the power failed. Only a row that would
  * otherwise be an error is dropped: files typed by hand lack the last newline too. */
-static void drop_torn_row(struct csv_tour *tour)
+static bool drop_torn_row(struct csv_tour *tour, struct error *error)
 {
     const struct table *table = tour->table;
     int last = tour->row_count - 1, line = table_unended_line(table);
     bool lacks_time = last > 0 && table_line(table, last) == line &&
                       !*table_text(table, last, TIME) && *table_text(table, last - 1, TIME);
+    if (table_ends_in_quotes(table) && !table_has_column(table, TIME))
+        return fail(error, "%s:%d: a quote is never closed", tour->path, line);
     tour->row_count -= lacks_time;
     if (lacks_time || table_ends_in_quotes(table))
         builder_notice(tour->builder, "%s:%d: the last row is cut off, and left out", tour->path,
                        line);
+    return true;
 }
 
 /* A column that is empty, or the same throughout, gives no rate to thin by. */
@@ -134,11 +137,10 @@ bool read_csv_tour(struct builder *builder, const char *path, struct error *erro
     if (!table)
         return false;
     struct csv_tour tour = {builder, table, kept, .row_count = table_row_count(table)};
-    drop_torn_row(&tour);
+    bool ok = drop_torn_row(&tour, error);
     tour.has_times = has_times(&tour);
     if (*table_ignored_columns(table))
         builder_notice(builder, "%s: columns ignored: %s", path, table_ignored_columns(table));
-    bool ok = true;
     for (int row = 0; ok && row < tour.row_count; row++)
         ok = read_row(&tour, row, error);
     table_free(table);

@@ -151,7 +151,8 @@ static bool read_listed(struct builder *builder, const char *folder, const struc
 bool read_folder_tour(struct builder *builder, const char *folder, struct error *error)
 {
     struct listing listing;
-    bool ok = listing_read(&listing, folder, error) && read_listed(builder, folder, &listing, error);
+    bool ok =
+        listing_read(&listing, folder, error) && read_listed(builder, folder, &listing, error);
     listing_free(&listing);
     return ok;
 }

@@ -193,7 +193,8 @@ bool table_number(const struct table *table, int row, int column, double *number
     if (!fits || !number_parse(plain, number))
         fail(error, "%s \"%s\" is not a plain number", name, text);
     else if (!is_clear)
-        fail(error, "%s \"%s\" is ambiguous: use a decimal point and no thousands mark", name, text);
+        fail(error, "%s \"%s\" is ambiguous: use a decimal point and no thousands mark", name,
+             text);
     else
         return true;
     return table_blame(table, row, error);

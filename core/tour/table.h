@@ -10,7 +10,7 @@ struct table_column {
     const char *name; /* in lower case */
     bool required;
     /* Lists of words, each between spaces, or NULL. */
-    const char *units;     /* what may follow the name in brackets: " s seconds " */
+    const char *units;    /* what may follow the name in brackets: " s seconds " */
     const char *mistakes; /* other names that, like a misspelling, are refused and not ignored */
 };
 

@@ -149,7 +149,8 @@ bool table_header_find(struct table_header *header, const char *text, const char
     }
     if (!search.best_score)
         return fail(error, "%s:1: no header row with a column \"%s\"", path, columns[0].name);
-    return search.is_sound || fail(error, "%s:%d: %s", path, header->line, search.complaint.message);
+    return search.is_sound ||
+           fail(error, "%s:%d: %s", path, header->line, search.complaint.message);
 }
 
 bool table_header_repeats(const struct table_header *header, const struct table_column *columns,

@@ -3,7 +3,9 @@
 #include "core/base/numbers.h"
 
 enum { REMEMBERED_INTERVALS = 32, PERIODS_IN_A_PAUSE = 10 };
-#define NEAR_RATE 1.15
+#define NEAR_RATE 1.13
+/* Added for the doubt in a mean of few intervals; after one, still short of double the rate. */
+#define FIRST_DOUBT 0.7
 
 struct thinner thinner_at(double fps)
 {
@@ -19,11 +21,11 @@ bool thinner_keeps(struct thinner *thinner, double seconds)
         return true;
     }
     thinner->mean_interval += (interval - thinner->mean_interval) / thinner->seen;
+    bool is_near = thinner->mean_interval * (NEAR_RATE + FIRST_DOUBT / thinner->seen) >= period;
     thinner->seen = MIN(thinner->seen + 1, REMEMBERED_INTERVALS);
 
     /* Keep the frame nearest to each due time. Due times advance by whole periods, so that
      * rounding to frames does not add up, but never build up a debt. */
-    bool is_near = thinner->mean_interval * NEAR_RATE >= period;
     if (!is_near && seconds < thinner->due - thinner->mean_interval / 2)
         return false;
     if (is_near)

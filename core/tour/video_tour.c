@@ -164,7 +164,8 @@ static bool read_from_spool(const struct clip *clip, int64_t position, double as
                (jpeg = allocate(size, 1, error)) &&
                pread(video->file, jpeg, size, position + sizeof size) == (ssize_t)size) ||
               fail_to_spool(clip->name, strerror(errno), error);
-    ok = ok && image_decode(jpeg, size, aspect * video->stored_aspect / clip->aspect, target, error);
+    ok =
+        ok && image_decode(jpeg, size, aspect * video->stored_aspect / clip->aspect, target, error);
     free(jpeg);
     return ok;
 }

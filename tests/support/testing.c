@@ -61,7 +61,8 @@ struct image tour_image(const char *name, int frame)
     struct image image;
     struct tour *tour = tour_open(&name, 1, 5, &error);
     assert_succeeds(tour, error);
-    assert_succeeds(image_new(&image, DEFAULT_FRAMING.width, DEFAULT_FRAMING.height, &error), error);
+    assert_succeeds(image_new(&image, DEFAULT_FRAMING.width, DEFAULT_FRAMING.height, &error),
+                    error);
     assert_succeeds(tour_read(tour, frame, 0, &image, &error), error);
     tour_free(tour);
     return image;

@@ -85,8 +85,9 @@ int main(int argc, char **argv)
 
     struct error error;
     struct tour *tour = tour_open(names.items, names.count, fps, &error);
-    bool ok = tour && tour_aspect(tour, &aspect, &error) &&
-              (!pixels || write_pixels(tour, (struct framing){width, height, crop}, pixels, &error));
+    bool ok =
+        tour && tour_aspect(tour, &aspect, &error) &&
+        (!pixels || write_pixels(tour, (struct framing){width, height, crop}, pixels, &error));
     if (ok)
         describe(tour, aspect);
     else

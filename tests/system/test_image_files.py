@@ -1,0 +1,78 @@
+"""Image files, against Pillow's reading of them."""
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image, ImageOps
+
+from tours import grey, picture
+
+FORMATS = [
+    ("a.JPG", "RGB", {"quality": 95}),
+    ("a.jpeg", "RGB", {"quality": 95, "progressive": True}),
+    ("a.jpg", "L", {}),
+    ("a.jpg", "CMYK", {"quality": 95}),
+    ("really-png.jpg", "RGB", {"format": "PNG"}),
+    *[("a.png", mode, {}) for mode in ("1", "L", "LA", "P", "RGB", "RGBA")],
+    *[("a.bmp", mode, {}) for mode in ("1", "L", "P", "RGB", "RGBA")],
+    *[("a.pnm", mode, {}) for mode in ("1", "L", "RGB")],
+]
+
+
+@pytest.mark.parametrize("name, mode, options", FORMATS)
+def test_format_is_read_and_refused_when_cut_off(tours, tmp_path, name, mode, options):
+    path = tmp_path / name
+    picture((61, 47)).convert(mode).save(path, **options)
+    assert abs(tours.pixels(tmp_path, size=(61, 47))[0] - grey(Image.open(path))).max() <= 3
+    path.write_bytes(path.read_bytes()[:-40])
+    assert tours.error(tmp_path).startswith(f"{path}: ")
+
+
+@pytest.mark.parametrize("content", [
+    b"P1 # bitmap\n2 2\n10\n0 1\n",
+    b"P2\n2 2\n# four bits\n15\n0 15\n15 0",
+    b"P3 2 2 255 0 0 0 255 255 255 255 255 255 0 0 0\n",
+    b"P5 2 2 63\n\0\x3f\x3f\0",
+    b"P5 2 2 4095\n" + struct.pack(">4H", 0, 4095, 4095, 0),
+    b"P6 2 2 65535\n" + struct.pack(">12H", *[100] * 3, *[65450] * 6, *[100] * 3),
+])
+def test_rare_pnm(tours, tmp_path, content):
+    (tmp_path / "a.pnm").write_bytes(content)
+    assert tours.pixels(tmp_path, size=(2, 2)).tolist() == [[[0, 255], [255, 0]]]
+
+
+@pytest.mark.parametrize("extension", ["jpg", "png"])
+def test_exif_orientation(tours, tmp_path, extension):
+    for orientation in range(1, 9):
+        exif, path = Image.Exif(), tmp_path / f"{orientation}.{extension}"
+        exif[0x0112] = orientation
+        picture((256, 192)).save(path, exif=exif)
+        upright = ImageOps.exif_transpose(Image.open(path))
+        assert abs(tours.pixels(path)[0] - grey(upright.resize((64, 48)))).mean() < 2
+        assert tours.open(path).aspect == pytest.approx(upright.width / upright.height)
+
+
+def test_mixed_sizes_share_an_aspect_or_have_none(tours, tmp_path):
+    picture((854, 480)).save(tmp_path / "1.jpg", icc_profile=bytes(300_000))
+    picture((32, 18)).save(tmp_path / "2.png")
+    assert tours.open(tmp_path).aspect == pytest.approx(16 / 9, rel=0.01)
+    picture((48, 64)).save(tmp_path / "3.bmp")
+    assert tours.open(tmp_path).aspect == 0
+    assert np.ptp(tours.pixels(tmp_path), axis=0).mean() < 8
+
+
+def test_a_reduced_jpeg_keeps_the_detail_of_its_crop(tours, tmp_path):
+    stripes = np.tile(np.repeat([0, 200], 4).astype("u1"), (192, 64))
+    Image.fromarray(stripes).save(tmp_path / "a.jpg", quality=95)
+    assert tours.pixels(tmp_path, "--crop", 4 / 3).std() > 90
+
+
+def test_a_huge_picture_is_refused_by_its_header(tours, tmp_path):
+    path = tmp_path / "a.png"
+    picture().save(path)
+    content = bytearray(path.read_bytes())
+    content[16:24] = struct.pack(">II", 30000, 30000)
+    content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
+    path.write_bytes(content)
+    assert "a.png: 30000x30000 is past the limit" in tours.error(tmp_path)
