@@ -166,9 +166,11 @@ bool table_blame(const struct table *table, int row, struct error *error)
     return fail(error, "%s:%d: %s", table->path, table_line(table, row), error->message);
 }
 
-static bool comma_is_decimal(const struct table *table, int column, const char *text)
+static bool is_unambiguous(const struct table *table, int column, const char *text)
 {
     const struct marks *marks = &table->marks[column];
+    if (!strchr(text, ','))
+        return !marks->has_decimal_comma || !strchr(text, '.') || !might_group_thousands(text);
     return !might_group_thousands(text) ||
            (!marks->has_point && (marks->has_decimal_comma || table->header.separator == ';'));
 }
@@ -186,7 +188,7 @@ bool table_number(const struct table *table, int row, int column, double *number
     bool fits = memccpy(plain + has_minus_sign, text + has_minus_sign * strlen(minus_sign), '\0',
                         sizeof plain - 2);
     char *comma = strchr(plain, ',');
-    bool is_clear = !comma || comma_is_decimal(table, column, plain);
+    bool is_clear = is_unambiguous(table, column, plain);
     if (comma)
         *comma = '.';
     const char *name = table->columns[column].name;

@@ -44,6 +44,7 @@ MISTAKES = [
     ("path,time\nim/a.png,noon\n", 't.csv:2: time "noon" is not a plain number'),
     ("path,time\nim/a.png,inf\n", "not a plain number"),
     ('path,time\nim/a.png,"1,234"\n', 't.csv:2: time "1,234" is ambiguous'),
+    ("path;time\nim/a.png;0,5\nim/b.png;1.234\n", 't.csv:3: time "1.234" is ambiguous'),
     ("path,time\nim/a.png,1\nim/b.png,\n", "t.csv:3: no time"),
     ("path,time\nim/a.png,1798900000200\n", "too large to be in seconds"),
     ("path,x\nim/a.png,1\n", "t.csv:2: a pose needs both x and y"),
@@ -59,8 +60,9 @@ def csv(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def write(content, name="t.csv"):
-        is_text = isinstance(content, str)
-        (tmp_path / name).write_bytes(content.encode(errors="surrogateescape") if is_text else content)
+        if isinstance(content, str):
+            content = content.encode(errors="surrogateescape")
+        (tmp_path / name).write_bytes(content)
         return name
     return write
 

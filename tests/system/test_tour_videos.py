@@ -72,8 +72,8 @@ def test_rooms_mix_videos_and_images_under_any_name(tours, video, tmp_path):
 
 
 def test_a_phone_held_upright(tours, video, tmp_path):
-    subprocess.run(["ffmpeg", "-v", "error", "-i", video, "-c", "copy", "-metadata:s:v", "rotate=90",
-                    tmp_path / "a.mp4"], check=True)
+    subprocess.run(["ffmpeg", "-v", "error", "-i", video, "-c", "copy", "-metadata:s:v",
+                    "rotate=90", tmp_path / "a.mp4"], check=True)
     assert abs(tours.pixels(tmp_path, size=(48, 64))[0] - np.rot90(SCENE)).mean() < 1.5
 
 
