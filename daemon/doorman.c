@@ -2,9 +2,9 @@
 
 #include "core/base/clock.h"
 #include "core/base/numbers.h"
-#include "daemon/log.h"
-#include "daemon/thread.h"
+#include "core/base/thread.h"
 #include "wire/keys.h"
+#include "wire/log.h"
 
 #include <dirent.h>
 #include <errno.h>

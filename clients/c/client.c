@@ -4,7 +4,7 @@
 #include "clients/c/feed.h"
 #include "core/base/clock.h"
 #include "core/base/numbers.h"
-#include "daemon/thread.h"
+#include "core/base/thread.h"
 
 #include <errno.h>
 #include <math.h>

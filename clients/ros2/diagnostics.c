@@ -1,7 +1,7 @@
 #include "clients/ros2/diagnostics.h"
 
 #include "core/base/numbers.h"
-#include "daemon/log.h"
+#include "wire/log.h"
 
 #include <stdarg.h>
 #include <stdio.h>

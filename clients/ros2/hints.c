@@ -1,7 +1,7 @@
 #include "clients/ros2/hints.h"
 
 #include "clients/ros2/subscription.h"
-#include "daemon/thread.h"
+#include "core/base/thread.h"
 
 #include <errno.h>
 #include <math.h>

@@ -3,8 +3,8 @@
 #include "clients/ros2/rooms.h"
 #include "core/base/file.h"
 #include "core/base/options.h"
-#include "daemon/log.h"
 #include "wire/folders.h"
+#include "wire/log.h"
 
 #include <errno.h>
 #include <signal.h>

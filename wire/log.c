@@ -1,5 +1,6 @@
-#include "daemon/log.h"
+#include "wire/log.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -41,5 +42,6 @@ void log_format(int priority, const char *format, ...)
     if (writes_to_journal())
         fprintf(stderr, "<%d>%s\n", priority, line);
     else
-        fprintf(stderr, "roomd: %s%s\n", priority == LOG_WARNING ? "warning: " : "", line);
+        fprintf(stderr, "%s: %s%s\n", program_invocation_short_name,
+                priority == LOG_WARNING ? "warning: " : "", line);
 }

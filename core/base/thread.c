@@ -1,4 +1,4 @@
-#include "daemon/thread.h"
+#include "core/base/thread.h"
 
 #include <signal.h>
 #include <string.h>

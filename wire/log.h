@@ -1,4 +1,4 @@
-/* The daemon's log: standard error, with priorities when that is the journal. Any thread. */
+/* A service's log: standard error, with priorities when that is the journal. Any thread. */
 #pragma once
 
 #include <syslog.h> /* LOG_ERR, LOG_WARNING, LOG_NOTICE, LOG_INFO */
