@@ -1,0 +1,69 @@
+"""seeds.py FOLDER ROOMCTL: writes valid inputs for the fuzzers to start from, a subfolder each."""
+import io
+import struct
+import sys
+from pathlib import Path
+
+from PIL import Image
+
+TOP = Path(__file__).resolve().parents[2]
+
+
+def y4m():
+    for tags, size in [("Cmono", 12), ("C420jpeg XCOLORRANGE=FULL", 20), ("C444p10", 72)]:
+        yield f"YUV4MPEG2 W4 H3 F30:1 Ip A1:1 {tags}\n".encode() + 3 * (b"FRAME\n" + b"x" * size)
+
+
+def image():
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    kinds = [("JPEG", "RGB", {"exif": exif}), ("JPEG", "CMYK", {"progressive": True}),
+             ("PNG", "P", {"exif": exif}), ("PNG", "RGBA", {}), ("BMP", "P", {}), ("BMP", "1", {}),
+             ("BMP", "RGB", {}), ("PPM", "RGB", {}), ("PPM", "1", {})]
+    for format, mode, options in kinds:
+        stream = io.BytesIO()
+        Image.radial_gradient("L").resize((19, 13)).convert(mode).save(stream, format, **options)
+        yield stream.getvalue()
+    yield from [b"P2 # text\n2 2 9\n1 2 3 4\n", b"P1 2 1 10", b"P5 1 2 999\n\1\2\3\4"]
+
+
+def tour():
+    yield 'path,room,time,x,y,heading\na,"Küche, 2",0.5,1,2,3\na,hall,1,,,\n'.encode()
+    yield b"\xef\xbb\xbfTitle\r\nPath;Time (s);note;Room\r\na;0,5;;Hall\r\n;;\r\na;1,250;;hall"
+    yield "path\troom\na\thall\n".encode("utf-16")
+    yield b"t1_x0_y0_a0.jpeg CR-A\r\nt2_x0_y0_a0.jpeg TL-A\n"
+
+
+def names():
+    for name in ["t1138022369.798380_rPA_x6.31979_y8.54727_a-1.63046.png", " Ku\u0308che\u00a0010",
+                 "sim:seed=2,light=dusk,frames=9,room=hall,direction=back", "ipc:///run/roomd/pub",
+                 "tcp://127.0.0.1:5555", "tcp://[::1]:5555"]:
+        yield name.encode()
+
+
+def frame():
+    for encoding in ["mono8", "mono16", "rgb8", "bgra8", "uyvy", "yuyv", "nv12", "bayer_rggb8"]:
+        header = struct.pack("<4sI16sIIIIq", b"RMDF", 1, encoding.encode(), 34, 6, 0, 0, 1)
+        yield header + bytes(34 * 6 * 4)
+
+
+def request():
+    yield b'{"v":1,"command":"teach","room":"K\\u00fcche","seconds":1.5}'
+    yield b'{"v":1,"command":"rename-room","room":"a","to":"b"}'
+    yield b'{"command":"snapshot","format":"png"}'
+    yield b'room {"v":1,"stamp":{"sec":1798900000,"nanosec":200000000}}'
+
+
+def config():
+    yield (TOP / "config/roomd.conf").read_bytes()
+    yield (b"[daemon]\nrobot = 'a b' # c\nmodel = m\n[camera]\nfps = 7,5\nrotation = 180\n"
+           b"source = zmq:ipc://f\n[sockets]\npublish = ipc://p, tcp://*:1\n[hints]\nenabled = no\n"
+           b"max_keyframes = 2000\n")
+
+
+if __name__ == "__main__":
+    for target in (y4m, image, tour, names, frame):
+        folder = Path(sys.argv[1], target.__name__)
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, seed in enumerate(target()):
+            (folder / str(number)).write_bytes(seed)
