@@ -4,9 +4,6 @@
 
 #include "core/places/places.h"
 
-/* The place memory's name in the state folder. */
-#define PLACES_FILE "places.db"
-
 /* The frame that an event is about. */
 struct hint_frame {
     int64_t number;
@@ -51,7 +48,10 @@ struct hints;
 
 /* Returns at once: the thread opens and loads the memory. Copies the options' strings. */
 struct hints *hints_new(const struct hints_options *options, struct error *error);
-/* Finishes the frames already offered, publishing their events, then saves and ends the thread. */
+/* Finishes the frames already offered, publishing their events, then saves and ends the thread.
+ * Only hints_get_status() and hints_free() may follow. Accepts NULL. */
+void hints_finish(struct hints *hints);
+/* Finishes first, if need be. */
 void hints_free(struct hints *hints);
 
 /* From one thread, for every frame, blind ones too. Copies what it needs and allocates nothing.

@@ -5,6 +5,9 @@
 #include "core/image/image.h"
 #include "core/places/keyframe.h"
 
+/* The place memory's name in a state folder. */
+#define PLACES_FILE "places.db"
+
 struct places_settings {
     double recent_seconds; /* of travel, within which a keyframe is no loop; standing adds none */
     double min_score;      /* the least score of a hint */

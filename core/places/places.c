@@ -1,0 +1,188 @@
+/* One frame through the place memory: describe it, judge the motion, search, and remember. */
+#include "core/places/places.h"
+
+#include "core/features/blind.h"
+#include "core/places/odometer.h"
+#include "core/places/search.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MIN_SPOTS = 24 };
+
+#define PARKED_SECONDS 5.0 /* a pause is still part of a revisit; after this, hints stop */
+#define FOLLOW_SECONDS 4.0
+/* Patches bear half of this roll, so three views cover a camera tipped by 45 degrees either way. */
+#define ROLL_RADIANS 0.52f
+/* A view is known, and no new keyframe, if this share of its spots are inliers of a hint. */
+#define KNOWN_SHARE 0.4f
+#define SAME_POSE_SHIFT 0.1f
+#define SLACK_SECONDS 1e-6 /* sums of frame times are inexact */
+
+struct places {
+    struct places_settings settings;
+    struct viewer *viewer;
+    struct memory *memory;
+    struct odometer odometer;
+    double last_seconds;
+    struct finding last_hint;
+    double since_hint; /* seconds */
+    float next_roll;
+    struct view upright, rolled;
+    bool world[MAX_SPOTS];
+};
+
+const char *place_outcome_name(enum place_outcome outcome)
+{
+    static const char *const names[PLACE_OUTCOME_COUNT] = {
+        "hint", "featureless", "standing", "no_candidate", "unverified", "low_score"};
+    return names[outcome];
+}
+
+static void forget_motion(struct places *places)
+{
+    places->odometer = (struct odometer){.hamming = places->odometer.hamming};
+    places->last_hint.slot = NO_SLOT;
+}
+
+struct places *places_new(const struct places_settings *settings, const char *path,
+                          struct error *error)
+{
+    enum cpu_level level;
+    struct places *places = allocate(1, sizeof *places, error);
+    if (!places || !cpu_level_chosen(&level, error) || !(places->viewer = viewer_new(error)) ||
+        !(places->memory = memory_new(settings, path, error))) {
+        places_free(places);
+        return NULL;
+    }
+    places->settings = *settings;
+    places->odometer.hamming = hamming_kernel_for(level);
+    places->last_seconds = INFINITY;
+    places->next_roll = ROLL_RADIANS;
+    forget_motion(places);
+    return places;
+}
+
+void places_free(struct places *places)
+{
+    if (!places)
+        return;
+    memory_free(places->memory);
+    viewer_free(places->viewer);
+    free(places);
+}
+
+bool places_load_more(struct places *places)
+{
+    return memory_load_more(places->memory);
+}
+
+void places_save(struct places *places)
+{
+    memory_save(places->memory);
+}
+
+void places_get_status(const struct places *places, struct places_status *status)
+{
+    memory_get_status(places->memory, status);
+}
+
+bool places_clear(struct places *places, struct error *error)
+{
+    if (!memory_clear(places->memory, error))
+        return false;
+    forget_motion(places);
+    return true;
+}
+
+static struct finding hint_to_follow(const struct places *places)
+{
+    struct finding hint = places->last_hint;
+    if (hint.slot == NO_SLOT || places->since_hint > FOLLOW_SECONDS ||
+        memory_id(places->memory, hint.slot) != hint.id)
+        hint.slot = NO_SLOT;
+    return hint;
+}
+
+/* When the upright view fails, one roll is tried: each side in turn, or the one that just worked.
+ */
+static void search_frame(struct places *places, struct search *search)
+{
+    search_view(search, &places->upright, true);
+    if (search->best.score >= places->settings.min_score || search->candidates == 0)
+        return;
+    viewer_describe_rolled(places->viewer, places->next_roll, &places->rolled);
+    view_keep(&places->rolled, places->world);
+    if (!search_view(search, &places->rolled, false) || search->best.score < 0.5f)
+        places->next_roll = -places->next_roll;
+}
+
+static enum place_outcome look_up(struct places *places, struct place_match *match)
+{
+    struct search search = {
+        .memory = places->memory,
+        .hamming = places->odometer.hamming,
+        .latest = places->odometer.travel_seconds - places->settings.recent_seconds + SLACK_SECONDS,
+        .followed = hint_to_follow(places),
+        .best.slot = NO_SLOT,
+    };
+    search_frame(places, &search);
+    const struct finding *best = &search.best;
+    if (best->slot == NO_SLOT ||
+        !memory_read_identity(places->memory, best->slot, &match->keyframe))
+        return search.candidates ? PLACE_UNVERIFIED : PLACE_NO_CANDIDATE;
+    match->score = best->score;
+    match->shift = best->geometry.shift / VIEW_WIDTH;
+    match->inliers = best->geometry.inliers;
+    if (best->score < places->settings.min_score)
+        return PLACE_LOW_SCORE;
+    places->last_hint = *best;
+    places->since_hint = 0;
+    memory_mark_useful(places->memory, best->slot);
+    return PLACE_HINT;
+}
+
+static void remember(struct places *places, const struct keyframe *identity,
+                     struct place_result *result)
+{
+    if (result->outcome == PLACE_HINT) {
+        if (result->match.inliers >= KNOWN_SHARE * spot_count(&places->upright.spots))
+            return;
+        if (fabsf(result->match.shift) <= SAME_POSE_SHIFT)
+            memory_mark_superseded(places->memory, places->last_hint.slot);
+    }
+    memory_add(places->memory, &places->upright, identity, places->odometer.travel_seconds, result);
+}
+
+static bool describe(struct places *places, const struct image *frame)
+{
+    if (view_is_blind(frame))
+        return false;
+    viewer_describe(places->viewer, frame, &places->upright);
+    return spot_count(&places->upright.spots) >= MIN_SPOTS;
+}
+
+void places_step(struct places *places, const struct image *frame, double seconds,
+                 const struct keyframe *identity, struct place_result *result)
+{
+    double elapsed = fmax(seconds - places->last_seconds, 0);
+    places->last_seconds = seconds;
+    places->since_hint += elapsed;
+    *result = (struct place_result){.outcome = PLACE_FEATURELESS};
+    if (!describe(places, frame)) {
+        odometer_step_blind(&places->odometer, elapsed);
+        return;
+    }
+    enum motion motion = odometer_step(&places->odometer, &places->upright.spots, elapsed);
+    if (motion == MOTION_NONE && places->odometer.standing_seconds > PARKED_SECONDS) {
+        result->outcome = PLACE_STANDING;
+        return;
+    }
+    odometer_mark_world(&places->odometer, &places->upright.spots, places->world);
+    view_keep(&places->upright, places->world);
+    if (spot_count(&places->upright.spots) < MIN_SPOTS)
+        return;
+    result->outcome = look_up(places, &result->match);
+    if (motion == MOTION_MOVED)
+        remember(places, identity, result);
+}
