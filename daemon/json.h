@@ -1,0 +1,29 @@
+/* Building the daemon's JSON with Jansson. */
+#pragma once
+
+#include <jansson.h>
+
+/* Enough digits for any rounded number, and too few to show that it is binary. */
+#define JSON_ONE_LINE (JSON_COMPACT | JSON_REAL_PRECISION(15))
+
+/* Takes `value`. The key is one of ours, in ASCII. */
+static inline void json_put(json_t *object, const char *key, json_t *value)
+{
+    json_object_set_new_nocheck(object, key, value);
+}
+
+static inline const char *json_text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static inline json_int_t json_integer_at(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+/* Null for NULL. If the text is not UTF-8, as a path may not be, only its ASCII is kept. */
+json_t *json_words(const char *text);
+
+/* 0 for what is not finite. */
+json_t *json_rounded(double value, int decimals);

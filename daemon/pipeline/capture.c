@@ -1,0 +1,114 @@
+/* The capture thread: takes frames from the source, sized for the model of the moment. */
+#include "daemon/pipeline/stages.h"
+
+#include "core/base/numbers.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool resize(struct image *image, int width, int height, struct error *error)
+{
+    if (image->width == width && image->height == height)
+        return true;
+    image_free(image);
+    return image_new(image, width, height, error);
+}
+
+static enum source_result read_view(struct source *source, struct framing framing,
+                                    struct view *view, struct error *error)
+{
+    if (!resize(&view->image, framing.width, framing.height, error))
+        return SOURCE_FAILED;
+    return source_read(source, framing.aspect, &view->image, error);
+}
+
+/* The smallest picture of the camera's shape that covers a 4:3 one of that height. */
+static struct framing teaching_framing(double aspect, int height)
+{
+    double usual = (double)DEFAULT_FRAMING.width / DEFAULT_FRAMING.height;
+    aspect = aspect > 0 ? CLAMP(aspect, 1.0 / 16, 16) : usual;
+    double width = height * MAX(aspect, usual);
+    return (struct framing){.width = (int)lround(width), .height = (int)lround(width / aspect)};
+}
+
+static void send_to_tap(struct pipeline_tap *tap, int ticket, const struct source_frame *frame)
+{
+    tap->filled->frame = *frame;
+    tap->filled->ticket = ticket;
+    queue_push(tap->queue, &tap->filled);
+}
+
+static bool feed_snapshots(struct pipeline *pipeline, const struct view *view, struct error *error)
+{
+    struct pipeline_tap *tap = &pipeline->taps[TAP_SNAPSHOT];
+    int ticket = tap->ticket;
+    if (!ticket)
+        return true;
+    const struct image *seen = &view->image;
+    if (!resize(&tap->filled->image, seen->width, seen->height, error))
+        return false;
+    memcpy(tap->filled->image.pixels, seen->pixels, (size_t)seen->stride * seen->height);
+    struct source_frame frame = view->frame;
+    if (view->engine && view->engine->summary->framing.aspect > 0)
+        frame.aspect = view->engine->summary->framing.aspect;
+    send_to_tap(tap, ticket, &frame);
+    return true;
+}
+
+static enum source_result feed_teaching(struct pipeline *pipeline, const struct source_frame *frame,
+                                        struct error *error)
+{
+    struct pipeline_tap *tap = &pipeline->taps[TAP_TEACHING];
+    int ticket = tap->ticket;
+    if (!ticket)
+        return SOURCE_FRAME;
+    struct framing whole =
+        teaching_framing(frame->aspect, pipeline->options.settings->picture_height);
+    enum source_result result = read_view(pipeline->options.source, whole, tap->filled, error);
+    if (result == SOURCE_FRAME)
+        send_to_tap(tap, ticket, frame);
+    return result;
+}
+
+static enum source_result capture_frame(struct pipeline *pipeline, struct error *error)
+{
+    struct source *source = pipeline->options.source;
+    struct source_frame frame;
+    enum source_result result = source_next(source, &frame, error);
+    if (result != SOURCE_FRAME)
+        return result;
+    pipeline->frames_begun++;
+
+    struct view *view = pipeline->captured;
+    view->frame = frame;
+    pthread_mutex_lock(&pipeline->mutex);
+    view->engine = engine_hold(pipeline->engine);
+    pthread_mutex_unlock(&pipeline->mutex);
+    result = read_view(source, view->engine ? view->engine->summary->framing : DEFAULT_FRAMING,
+                       view, error);
+    if (result == SOURCE_FRAME && !feed_snapshots(pipeline, view, error))
+        result = SOURCE_FAILED;
+
+    if (result != SOURCE_FRAME) {
+        pipeline->frames_lost++;
+    } else if (!queue_push(pipeline->views, &pipeline->captured)) {
+        pipeline->frames_lost++;
+        status_count_dropped(pipeline->status);
+    }
+    engine_release(&pipeline->captured->engine);
+    return result == SOURCE_FRAME ? feed_teaching(pipeline, &frame, error) : result;
+}
+
+void *capture_run(void *context)
+{
+    struct pipeline *pipeline = context;
+    struct error error;
+    enum source_result result;
+    do
+        result = capture_frame(pipeline, &error);
+    while (result == SOURCE_FRAME || result == SOURCE_DAMAGED);
+    if (result == SOURCE_FAILED)
+        pipeline_fail(pipeline, &error);
+    queue_close(pipeline->views);
+    return NULL;
+}

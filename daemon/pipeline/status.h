@@ -1,0 +1,46 @@
+/* The daemon's health, gathered from its threads for `status`. Any thread may call these. */
+#pragma once
+
+#include "daemon/hints.h"
+#include "daemon/pipeline/engine.h"
+#include "daemon/settings/settings.h"
+#include "daemon/sources/source.h"
+
+#include <jansson.h>
+
+enum problem { PROBLEM_MODEL, PROBLEM_STATE, PROBLEM_TEACHING, PROBLEM_COUNT };
+
+/* The recording of one room. */
+struct lesson {
+    char room[MAX_ROOM_NAME_BYTES + 1], tour[MAX_ROOM_NAME_BYTES + 1];
+    int frames, blind, duplicates;
+    double deadline; /* on CLOCK_MONOTONIC */
+};
+
+json_t *lesson_json(const struct lesson *lesson);
+
+struct status;
+
+struct status *status_new(const struct settings *settings, struct source *source,
+                          struct error *error);
+void status_free(struct status *status);
+
+const char *status_run(const struct status *status);
+
+/* Before other threads start. */
+void status_set_hints(struct status *status, struct hints *hints);
+/* NULL clears each of these. */
+void status_set_model(struct status *status, const char *id);
+void status_set_problem(struct status *status, enum problem problem, const char *advice);
+void status_set_lesson(struct status *status, const struct lesson *lesson);
+
+void status_count_dropped(struct status *status);
+/* `captured` is in nanoseconds on CLOCK_MONOTONIC. */
+void status_count_label(struct status *status, int64_t captured, const struct engine *engine,
+                        const struct recognition *result);
+
+/* A new object with `v`, `robot` and `run`. */
+json_t *status_envelope(const struct status *status);
+void status_add_fields(struct status *status, json_t *message, bool stopping);
+/* The last label, or null. */
+json_t *status_latest(struct status *status);

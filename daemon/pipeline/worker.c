@@ -1,0 +1,65 @@
+/* The worker thread: recognises each frame. It allocates nothing and touches no disk or socket. */
+#include "daemon/pipeline/stages.h"
+
+#include "core/features/blind.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+
+static void recognise(const struct view *view, bool embedding_wanted, struct news *news)
+{
+    struct recognition *result = &news->recognition;
+    if (!view->engine) {
+        enum room_state state = view_is_blind(&view->image) ? ROOM_BLIND : ROOM_UNKNOWN;
+        *result = (struct recognition){.state = state, .raw = -1, .best = -1, .room = -1};
+        return;
+    }
+    const struct model_summary *summary = view->engine->summary;
+    recogniser_step(view->engine->recogniser, &view->image, view->frame.seconds, result);
+    if (summary->room_count)
+        result->scores = memcpy(news->scores, result->scores, summary->room_count * sizeof(float));
+    result->embedding = embedding_wanted ? memcpy(news->embedding, result->embedding,
+                                                  summary->embedding_size * sizeof(float))
+                                         : NULL;
+}
+
+/* `room` holds the previous frame's room: by name, because the model may have changed since. */
+static void work_on(struct pipeline *pipeline, struct view *view,
+                    char room[MAX_ROOM_NAME_BYTES + 1])
+{
+    struct news *news = pipeline->labelled;
+    news->topic = TOPIC_ROOM;
+    news->frame = view->frame;
+    recognise(view, pipeline->embedding_wanted, news);
+    const char *name = engine_room_name(view->engine, news->recognition.room);
+    news->recognition.changed = strcmp(room, name ? name : "") != 0;
+    if (news->recognition.changed)
+        snprintf(room, MAX_ROOM_NAME_BYTES + 1, "%s", name ? name : "");
+    news->engine = view->engine;
+    view->engine = NULL;
+    pipeline_send(pipeline, &pipeline->labelled);
+
+    const struct source_frame *frame = &view->frame;
+    if (pipeline->hints)
+        hints_offer(pipeline->hints, &view->image,
+                    &(struct hint_frame){frame->number, frame->stamp, frame->monotonic,
+                                         frame->seconds, *room ? room : NULL});
+    pipeline->frames_labelled++;
+}
+
+void *worker_run(void *context)
+{
+    struct pipeline *pipeline = context;
+    char room[MAX_ROOM_NAME_BYTES + 1] = "";
+    for (;;) {
+        if (queue_pop(pipeline->views, &pipeline->worked_on))
+            work_on(pipeline, pipeline->worked_on, room);
+        else if (queue_is_finished(pipeline->views))
+            break;
+        else
+            poll(&(struct pollfd){.fd = queue_doorbell(pipeline->views), .events = POLLIN}, 1, -1);
+    }
+    pipeline_advance(pipeline, PIPELINE_OVER);
+    return NULL;
+}
