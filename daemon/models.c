@@ -1,0 +1,152 @@
+#include "daemon/models.h"
+
+#include "core/base/file.h"
+#include "wire/log.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <systemd/sd-daemon.h>
+#include <unistd.h>
+
+#define HOW_TO_TEACH "record each room with 'roomctl teach ROOM', then run 'roomctl train'"
+
+static bool same_file(const char *a, const char *b)
+{
+    char real_a[PATH_MAX], real_b[PATH_MAX];
+    return !strcmp(a, b) || (realpath(a, real_a) && realpath(b, real_b) && !strcmp(real_a, real_b));
+}
+
+bool models_init(struct models *models, struct state *state, const char *named, struct error *error)
+{
+    *models = (struct models){.state = state};
+    if (!path_join(models->installed, state->folder, "roomd.model", error) ||
+        !path_join(models->previous, state->folder, "previous.model", error))
+        return false;
+    models->named = *named && !same_file(named, models->installed) ? named : NULL;
+    models->in_use = models->named ? models->named : models->installed;
+    return true;
+}
+
+bool models_expect_one(const struct models *models)
+{
+    return models->in_use != models->installed || !access(models->in_use, F_OK) || errno != ENOENT;
+}
+
+/* Takes the engine. The very same model changes nothing, and so keeps its memory of the past. */
+static void run_engine(struct models *models, struct engine *engine)
+{
+    const char *running = engine_id(pipeline_engine(models->pipeline));
+    if (running && !strcmp(running, engine_id(engine))) {
+        engine_release(&engine);
+        return;
+    }
+    log_format(LOG_INFO, "model %s: %d rooms, from %s", engine_id(engine),
+               engine->summary->room_count, models->in_use);
+    status_set_problem(pipeline_status(models->pipeline), PROBLEM_MODEL, NULL);
+    pipeline_set_engine(models->pipeline, engine);
+}
+
+static bool load(struct models *models, struct error *error)
+{
+    if (!models_expect_one(models))
+        return fail(error, "no model: " HOW_TO_TEACH);
+    struct engine *engine = engine_new(model_load(models->in_use, error), error);
+    if (engine)
+        run_engine(models, engine);
+    return engine != NULL;
+}
+
+bool models_load_first(struct models *models, struct error *error)
+{
+    if (models->named && !access(models->installed, F_OK))
+        log_format(LOG_NOTICE, "not using the taught model %s, since another is named",
+                   models->installed);
+    bool loaded = load(models, error);
+    if (loaded || models->named)
+        return loaded;
+    bool is_bad = models_expect_one(models);
+    if (is_bad)
+        fail(error, "no model: %s; run 'roomctl rollback' or 'roomctl train'", error->message);
+    log_line(is_bad ? LOG_ERR : LOG_NOTICE, error->message);
+    status_set_problem(pipeline_status(models->pipeline), PROBLEM_MODEL, error->message);
+    return true;
+}
+
+bool models_reload(struct models *models, struct error *error)
+{
+    sd_notify(0, "RELOADING=1");
+    bool ok = load(models, error);
+    const char *running = engine_id(pipeline_engine(models->pipeline));
+    if (!ok && running)
+        fail(error, "%s; model %s runs on", error->message, running);
+    if (!ok)
+        log_format(LOG_ERR, "cannot reload: %s", error->message);
+    sd_notify(0, "READY=1");
+    return ok;
+}
+
+/* One atomic step, so that a crash leaves both files whole and neither missing. */
+static bool swap_files(const struct models *models, struct error *error)
+{
+    unsigned how = access(models->installed, F_OK) ? 0 : RENAME_EXCHANGE;
+    if (renameat2(AT_FDCWD, models->previous, AT_FDCWD, models->installed, how))
+        return fail(error, "cannot swap %s with the previous model: %s", models->installed,
+                    strerror(errno));
+    return file_sync_parent(models->installed, error);
+}
+
+/* `engine` is of the model in the `previous` file. It is taken. */
+static bool promote(struct models *models, struct engine *engine, struct error *error)
+{
+    if (!swap_files(models, error)) {
+        engine_release(&engine);
+        return false;
+    }
+    /* A rollback returns to what ran, even if that came from elsewhere. */
+    const struct engine *running = pipeline_engine(models->pipeline);
+    if (running && models->in_use == models->named &&
+        !model_save(running->model, models->previous, error))
+        log_format(LOG_WARNING, "cannot keep the previous model: %s", error->message);
+    models->in_use = models->installed;
+    run_engine(models, engine);
+    return true;
+}
+
+/* Training again on the same frames must not push the one real alternative out. */
+static bool is_installed(const struct models *models, const uint8_t *bytes, size_t size)
+{
+    size_t installed_size;
+    uint8_t *installed = file_read(models->installed, size, &installed_size, &(struct error){0});
+    bool same = installed && installed_size == size && !memcmp(installed, bytes, size);
+    free(installed);
+    return same;
+}
+
+bool models_install(struct models *models, const uint8_t *bytes, size_t size, struct error *error)
+{
+    struct engine *engine = engine_new(model_parse(bytes, size, error), error);
+    if (!engine)
+        return fail(error, "the model is refused: %s", error->message);
+    if (models->in_use == models->installed && is_installed(models, bytes, size)) {
+        run_engine(models, engine);
+        return true;
+    }
+    if (state_claim(models->state, error) &&
+        file_replace(models->previous, bytes, size, STATE_FILE_MODE, error))
+        return promote(models, engine, error);
+    engine_release(&engine);
+    return false;
+}
+
+bool models_roll_back(struct models *models, struct error *error)
+{
+    if (access(models->previous, F_OK))
+        return fail(error, "there is no previous model to go back to");
+    if (!state_claim(models->state, error))
+        return false;
+    struct engine *engine = engine_new(model_load(models->previous, error), error);
+    return engine && promote(models, engine, error);
+}

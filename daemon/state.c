@@ -1,0 +1,72 @@
+#include "daemon/state.h"
+
+#include "core/base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+struct state state_in(const char *folder)
+{
+    return (struct state){.folder = folder, .lock = -1};
+}
+
+bool path_join(char path[PATH_MAX], const char *folder, const char *name, struct error *error)
+{
+    return snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX ||
+           fail(error, "%.100s...: %s", folder, strerror(ENAMETOOLONG));
+}
+
+bool fail_at(const char *path, struct error *error)
+{
+    return fail(error, "%s: %s", path, strerror(errno));
+}
+
+static void remove_unfinished_model(const char *folder)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (!fnmatch("previous.model.*.part", entry->d_name, 0))
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    closedir(listing);
+}
+
+bool state_claim(struct state *state, struct error *error)
+{
+    char path[PATH_MAX];
+    state->is_anothers = false;
+    if (state->lock >= 0)
+        return true;
+    if (!folder_make(state->folder, STATE_FOLDER_MODE, error) ||
+        !path_join(path, state->folder, "lock", error))
+        return false;
+    state->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, STATE_FILE_MODE);
+    if (state->lock < 0)
+        return fail_at(path, error);
+    if (!flock(state->lock, LOCK_EX | LOCK_NB)) {
+        remove_unfinished_model(state->folder);
+        return true;
+    }
+    state->is_anothers = errno == EWOULDBLOCK;
+    if (state->is_anothers)
+        fail(error, "%s is in use by another roomd; give this one its own with --state",
+             state->folder);
+    else
+        fail_at(path, error);
+    state_release(state);
+    return false;
+}
+
+void state_release(struct state *state)
+{
+    if (state->lock >= 0)
+        close(state->lock);
+    state->lock = -1;
+}
