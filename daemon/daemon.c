@@ -1,0 +1,224 @@
+#include "daemon/daemon.h"
+
+#include "core/base/file.h"
+#include "core/base/numbers.h"
+#include "daemon/control/commands.h"
+#include "daemon/signals.h"
+#include "wire/log.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <sys/eventfd.h>
+#include <systemd/sd-daemon.h>
+
+enum { RUNTIME_FOLDER_MODE = 0750, REQUEST_QUEUE = 2, REPLY_QUEUE = 64 };
+/* The seconds that subscribers get to take their last messages. */
+static const double LINGER_ON_STOP = 0.2, LINGER_ON_END = 3;
+static const double SNAPSHOT_PATIENCE = 3;
+
+static const char *given(const char *text)
+{
+    return *text ? text : NULL;
+}
+
+static struct source_settings source_settings_of(const struct settings *settings, struct gate *gate)
+{
+    return (struct source_settings){
+        .name = settings->source,
+        .fps = settings->fps,
+        .fast = settings->fast,
+        .rotation = settings->rotation,
+        .mode = given(settings->mode),
+        .gate = gate,
+        .log = log_line,
+    };
+}
+
+static bool open_sockets_and_source(struct daemon *daemon, struct error *error)
+{
+    const struct settings *settings = daemon->settings;
+    if (*settings->runtime && !folder_make(settings->runtime, RUNTIME_FOLDER_MODE, error))
+        return false;
+    daemon->gate = gate_new(given(settings->key), given(settings->clients), error);
+    if (!daemon->gate)
+        return false;
+    struct listener_settings limits = {.type = ZMQ_ROUTER,
+                                       .max_message_bytes = MAX_ATTACHMENT_BYTES,
+                                       .send_queue = REPLY_QUEUE,
+                                       .receive_queue = REQUEST_QUEUE};
+    daemon->control = endpoint_list_listen(&settings->control, daemon->gate, limits, error);
+    if (!daemon->control)
+        return false;
+    struct source_settings source = source_settings_of(settings, daemon->gate);
+    daemon->source = source_open(&source, error);
+    return daemon->source != NULL;
+}
+
+/* Labels need no state, so a folder that cannot be had is only a problem to report; unless it was
+ * named and is another daemon's. A replay claims it only when it is asked to teach or install. */
+static bool open_pipeline(struct daemon *daemon, struct error *error)
+{
+    const struct settings *settings = daemon->settings;
+    struct error problem;
+    bool wanted = settings->state_is_named || source_is_live(daemon->source);
+    bool claimed = wanted && state_claim(&daemon->state, &problem) &&
+                   path_join(daemon->places_path, settings->state, PLACES_FILE, &problem);
+    if (settings->state_is_named && daemon->state.is_anothers)
+        return fail(error, "%s", problem.message);
+    struct pipeline_options options = {settings, daemon->gate, daemon->source,
+                                       claimed ? daemon->places_path : NULL, daemon->doorbell};
+    daemon->pipeline = pipeline_new(&options, error);
+    if (daemon->pipeline && wanted && !claimed) {
+        fail(&problem, "places are forgotten when roomd stops: %s", problem.message);
+        log_line(LOG_WARNING, problem.message);
+        status_set_problem(pipeline_status(daemon->pipeline), PROBLEM_STATE, problem.message);
+    }
+    return daemon->pipeline != NULL;
+}
+
+static bool open_parts(struct daemon *daemon, struct error *error)
+{
+    const struct settings *settings = daemon->settings;
+    daemon->doorbell = signals_catch(error);
+    if (daemon->doorbell < 0 ||
+        !models_init(&daemon->models, &daemon->state, settings->model, error) ||
+        !library_init(&daemon->library, &daemon->state, error) ||
+        !open_sockets_and_source(daemon, error) || !open_pipeline(daemon, error))
+        return false;
+    daemon->models.pipeline = daemon->snapshots.pipeline = daemon->pipeline;
+    daemon->snapshots.source = daemon->source;
+    daemon->snapshots.socket = listener_socket(daemon->control);
+    daemon->snapshots.patience = MAX(SNAPSHOT_PATIENCE, 2 / settings->fps);
+    daemon->recorder = recorder_new(settings, daemon->pipeline, &daemon->library, error);
+    return daemon->recorder && models_load_first(&daemon->models, error) &&
+           pipeline_open(daemon->pipeline, error);
+}
+
+static void wait_for_work(struct daemon *daemon, double seconds)
+{
+    zmq_pollitem_t items[] = {
+        {.socket = listener_socket(daemon->control), .events = ZMQ_POLLIN},
+        {.fd = daemon->doorbell, .events = ZMQ_POLLIN},
+        {.fd = pipeline_tap_doorbell(daemon->pipeline, TAP_SNAPSHOT), .events = ZMQ_POLLIN},
+        {.fd = pipeline_tap_doorbell(daemon->pipeline, TAP_TEACHING), .events = ZMQ_POLLIN},
+    };
+    zmq_poll(items, COUNT_OF(items), isinf(seconds) ? -1 : (long)ceil(1000 * seconds));
+    eventfd_read(daemon->doorbell, &(eventfd_t){0});
+}
+
+static bool serve(struct daemon *daemon, struct error *error)
+{
+    log_format(LOG_INFO, "publishing at %s, taking requests at %s",
+               listener_endpoint(pipeline_listener(daemon->pipeline), 0),
+               listener_endpoint(daemon->control, 0));
+    sd_notify(0, "READY=1");
+    while (!signals_want_stop() && pipeline_state(daemon->pipeline) != PIPELINE_OVER) {
+        if (pipeline_state(daemon->pipeline) == PIPELINE_READY &&
+            !pipeline_start(daemon->pipeline, error))
+            return false;
+        if (signals_take_reload())
+            models_reload(&daemon->models, error); /* which logs a failure */
+        commands_serve(daemon);
+        double recorder_due = recorder_serve(daemon->recorder);
+        double snapshot_due = snapshots_serve(&daemon->snapshots);
+        wait_for_work(daemon, MIN(recorder_due, snapshot_due));
+    }
+    sd_notify(0, "STOPPING=1");
+    return true;
+}
+
+/* Keeps an earlier error. */
+static bool close_parts(struct daemon *daemon, bool ok, struct error *error)
+{
+    struct error later;
+    recorder_free(daemon->recorder);
+    snapshots_dismiss(&daemon->snapshots);
+    if (daemon->control) {
+        int linger = (int)(1000 * LINGER_ON_STOP);
+        zmq_setsockopt(listener_socket(daemon->control), ZMQ_LINGER, &linger, sizeof linger);
+    }
+    if (daemon->pipeline)
+        ok = pipeline_stop(daemon->pipeline, signals_want_stop() ? LINGER_ON_STOP : LINGER_ON_END,
+                           ok ? error : &later) &&
+             ok;
+    pipeline_free(daemon->pipeline);
+    source_free(daemon->source);
+    library_release(&daemon->library);
+    state_release(&daemon->state);
+    listener_free(daemon->control);
+    gate_free(daemon->gate);
+    return ok;
+}
+
+bool daemon_run(const struct settings *settings, struct error *error)
+{
+    struct daemon daemon = {.settings = settings, .state = state_in(settings->state)};
+    json_object_seed(0); /* before there are threads */
+    bool ok = close_parts(&daemon, open_parts(&daemon, error) && serve(&daemon, error), error);
+    if (ok)
+        log_line(LOG_INFO, signals_want_stop() ? "stopped" : "the source ended");
+    return ok;
+}
+
+static bool check_endpoints(const struct gate *gate, const struct endpoint_list *list,
+                            struct error *error)
+{
+    for (int index = 0; index < list->count; index++)
+        if (!gate_check(gate, list->items[index].text, error))
+            return false;
+    return true;
+}
+
+static void print_endpoints(const char *key, const struct endpoint_list *list)
+{
+    for (int index = 0; index < list->count; index++)
+        printf("%-9s%s\n", index ? "" : key, list->items[index].text);
+}
+
+static void print_settings(const struct settings *settings, const struct models *models,
+                           const struct engine *engine)
+{
+    printf("robot    %s\n", settings->robot);
+    printf("source   %s at %g fps, turned by %d degrees%s%s\n", settings->source, settings->fps,
+           settings->rotation, *settings->mode ? ", as " : "", settings->mode);
+    if (engine)
+        printf("model    %s: %s, %d rooms\n", models->in_use, engine_id(engine),
+               engine->summary->room_count);
+    else
+        printf("model    none yet\n");
+    printf("state    %s\n", settings->state);
+    print_endpoints("publish", &settings->publish);
+    print_endpoints("control", &settings->control);
+    if (*settings->key)
+        printf("keys     %s, for the clients in %s\n", settings->key, settings->clients);
+    const struct places_settings *places = &settings->places;
+    if (settings->hints)
+        printf("hints    from score %g, after %g s; at most %d keyframes and %d MiB\n",
+               places->min_score, places->recent_seconds, places->max_keyframes,
+               places->max_mebibytes);
+    else
+        printf("hints    off\n");
+    printf("teaching %d pixels high; at most %d MiB\n", settings->picture_height,
+           settings->quota_mebibytes);
+}
+
+bool daemon_check(const struct settings *settings, struct error *error)
+{
+    struct state state = state_in(settings->state);
+    struct models models;
+    struct engine *engine = NULL;
+    struct gate *gate = gate_new(given(settings->key), given(settings->clients), error);
+    struct source_settings source = source_settings_of(settings, gate);
+    bool ok = gate && check_endpoints(gate, &settings->publish, error) &&
+              check_endpoints(gate, &settings->control, error) && source_check(&source, error) &&
+              models_init(&models, &state, settings->model, error);
+    if (ok && models_expect_one(&models)) {
+        engine = engine_new(model_load(models.in_use, error), error);
+        ok = engine != NULL;
+    }
+    if (ok)
+        print_settings(settings, &models, engine);
+    engine_release(&engine);
+    gate_free(gate);
+    return ok;
+}

@@ -1,0 +1,27 @@
+/* The daemon's parts, and the main thread that serves requests and signals between them. */
+#pragma once
+
+#include "daemon/control/snapshots.h"
+#include "daemon/models.h"
+#include "daemon/teaching/recorder.h"
+
+struct daemon {
+    const struct settings *settings;
+    int doorbell; /* rung by signals and by the pipeline */
+    struct gate *gate;
+    struct listener *control;
+    struct source *source;
+    struct state state;
+    char places_path[PATH_MAX];
+    struct pipeline *pipeline;
+    struct models models;
+    struct library library;
+    struct recorder *recorder;
+    struct snapshots snapshots;
+};
+
+/* Until a signal stops it or the source ends. */
+bool daemon_run(const struct settings *settings, struct error *error);
+
+/* Validates the settings and the model, and prints them. Safe beside a running daemon. */
+bool daemon_check(const struct settings *settings, struct error *error);
