@@ -1,0 +1,100 @@
+/* roomctl status: what the daemon is doing, and what it lacks. */
+#include "cli/print.h"
+#include "cli/request.h"
+
+/* Heading, then text that may come from a user. */
+static void begin_row(const char *heading, const char *text)
+{
+    printf("%-10s", heading);
+    print_text(stdout, text);
+}
+
+static void show_room(const json_t *latest, double fps)
+{
+    const char *room = text_at(latest, "room"), *state = text_at(latest, "state");
+    double age = number_at(latest, "age");
+    if (!*state) {
+        begin_row("Room", "no frame yet");
+    } else if (age > 2 + 2 / fps) {
+        begin_row("Room", "");
+        printf("not known: no frame for %.0f s", age);
+    } else {
+        begin_row("Room", *room ? room : state);
+        if (*room)
+            printf(" (%.0f%%)", 100 * number_at(latest, "confidence"));
+    }
+    putchar('\n');
+}
+
+static void show_camera(const json_t *status)
+{
+    begin_row("Camera", text_at(status, "camera"));
+    fputs(": ", stdout);
+    print_text(stdout, text_at(status, "source"));
+    fputs(*text_at(status, "mode") ? ", " : "", stdout);
+    print_text(stdout, text_at(status, "mode"));
+    const json_t *latency = json_object_get(status, "latency_ms");
+    printf("\nFrames    %.1f a second; %.0f labelled, %.0f dropped, %.0f damaged\n",
+           number_at(status, "fps"), number_at(status, "frames"), number_at(status, "dropped"),
+           number_at(status, "damaged"));
+    if (number_at(status, "frames") > 0)
+        printf("Latency   %.1f ms; %.1f ms at the 99th percentile\n", number_at(latency, "median"),
+               number_at(latency, "p99"));
+}
+
+static void show_model(const json_t *status)
+{
+    const char *id = text_at(status, "model");
+    begin_row("Model", *id ? id : "none");
+    if (*id) {
+        printf(", %zu rooms, from ", json_array_size(json_object_get(status, "rooms")));
+        print_text(stdout, text_at(status, "model_file"));
+    }
+    putchar('\n');
+}
+
+static void show_hints(const json_t *status)
+{
+    const json_t *hints = json_object_get(status, "hints");
+    if (!json_is_object(hints))
+        puts("Hints     off");
+    else
+        printf("Hints     %.0f given; %.0f keyframes%s\n",
+               number_at(json_object_get(hints, "outcomes"), "hint"),
+               number_at(status, "keyframes"),
+               json_is_true(json_object_get(hints, "loading")) ? ", still loading" : "");
+}
+
+static void show(const json_t *status)
+{
+    begin_row("Robot", text_at(status, "robot"));
+    printf(", process %.0f, up for %.0f s\n", number_at(status, "pid"),
+           number_at(status, "uptime"));
+    show_room(json_object_get(status, "latest"), number_at(status, "target_fps"));
+    show_camera(status);
+    show_model(status);
+    show_hints(status);
+    const json_t *teaching = json_object_get(status, "teaching"), *problem;
+    if (json_is_object(teaching)) {
+        begin_row("Teaching", text_at(teaching, "room"));
+        printf(": %.0f frames; %.0f s left\n", number_at(teaching, "frames"),
+               number_at(teaching, "seconds_left"));
+    }
+    size_t index;
+    json_array_foreach (json_object_get(status, "problems"), index, problem) {
+        begin_row("To do", json_is_string(problem) ? json_string_value(problem) : "");
+        putchar('\n');
+    }
+}
+
+static int run(int argc, char **argv)
+{
+    const struct usage usage = {
+        .command = "roomctl status",
+        .description = "Shows the daemon's room, camera, model and hints, and what to do about\n"
+                       "anything that is missing. Fails only if no daemon answers.",
+    };
+    return request_command(usage, argc, argv, "status", show);
+}
+
+const struct command status_command = {COMMANDS_DAEMON, "Show its health, and what it lacks", run};

@@ -1,0 +1,57 @@
+/* roomctl tours: lists, renames and removes taught tours. */
+#include "cli/print.h"
+#include "cli/taught.h"
+
+#include <time.h>
+
+enum { MEBIBYTE = 1 << 20 };
+
+static void show_tour(const json_t *tour, int columns)
+{
+    char date[32] = "-";
+    time_t started = (time_t)number_at(tour, "started");
+    struct tm local;
+    if (started && localtime_r(&started, &local))
+        strftime(date, sizeof date, "%Y-%m-%d %H:%M", &local);
+    print_padded(text_at(tour, "name"), -columns);
+    printf("  %-16s  %6.0f  %6.1f  ", date, number_at(tour, "frames"),
+           number_at(tour, "bytes") / MEBIBYTE);
+    size_t index;
+    const json_t *room;
+    if (*text_at(tour, "error"))
+        print_text(stdout, text_at(tour, "error"));
+    else
+        json_array_foreach (json_object_get(tour, "rooms"), index, room) {
+            fputs(index ? ", " : "", stdout);
+            print_text(stdout, text_at(room, "name"));
+        }
+    putchar('\n');
+}
+
+static void list(const json_t *taught)
+{
+    const json_t *tours = json_object_get(taught, "tours"), *tour;
+    if (!json_array_size(tours)) {
+        puts("No tour has been taught. Start with 'roomctl teach ROOM'.");
+        return;
+    }
+    int columns = name_columns(tours, text_columns("Tour"));
+    printf("%-*s  %-16s  %6s  %6s  Rooms\n", columns, "Tour", "Started", "Frames", "MiB");
+    size_t index;
+    json_array_foreach (tours, index, tour)
+        show_tour(tour, columns);
+    printf("\n%.1f of %.0f MiB used.\n", number_at(taught, "bytes") / MEBIBYTE,
+           number_at(taught, "quota_bytes") / MEBIBYTE);
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct taught_kind kind = {
+        "roomctl tours",
+        "Lists the taught tours. A tour lasts from the first 'roomctl teach' until\n"
+        "recording stops. 'rename' gives one a name, and 'remove' deletes it for good.",
+        "tour", list};
+    return taught_command(&kind, argc, argv);
+}
+
+const struct command tours_command = {COMMANDS_TEACHING, "List, rename or remove tours", run};

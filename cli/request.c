@@ -1,0 +1,56 @@
+#include "cli/request.h"
+
+#include "cli/print.h"
+
+int request_and_show(const struct request_options *options, const char *command, json_t *arguments,
+                     void (*show)(const json_t *reply))
+{
+    struct error error;
+    json_t *reply = control_ask(&options->address, command, arguments, &error);
+    if (!reply)
+        return command_failed(&error);
+    if (options->json)
+        print_json(stdout, json_incref(reply));
+    else
+        show(reply);
+    json_decref(reply);
+    return EXIT_DONE;
+}
+
+int request_command(struct usage usage, int argc, char **argv, const char *command,
+                    void (*show)(const json_t *reply))
+{
+    struct request_options options = {0};
+    usage.options = (const struct option_spec[]){REQUEST_OPTION_SPECS(&options), {0}};
+    int status = options_parse(&usage, argc, argv, NULL);
+    return status == OPTIONS_PROCEED ? request_and_show(&options, command, NULL, show) : status;
+}
+
+void show_note(const json_t *reply)
+{
+    if (!*text_at(reply, "note"))
+        return;
+    fputs("Note: ", stderr);
+    print_text(stderr, text_at(reply, "note"));
+    fputc('\n', stderr);
+}
+
+void show_model_change(const json_t *reply)
+{
+    bool changed = json_is_true(json_object_get(reply, "changed"));
+    fputs(changed ? "Now running model " : "Still running model ", stdout);
+    print_text(stdout, text_at(reply, "model"));
+    puts(".");
+    show_note(reply);
+}
+
+const char *text_at(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+double number_at(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}

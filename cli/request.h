@@ -1,0 +1,34 @@
+/* What the commands that ask the daemon have in common. */
+#pragma once
+
+#include "cli/command.h"
+#include "wire/control.h"
+
+struct request_options {
+    struct address address;
+    bool json;
+};
+
+// clang-format off
+#define REQUEST_OPTION_SPECS(options) \
+    {"json", NULL, "print the daemon's reply as JSON", .flag = &(options)->json}, \
+    CONTROL_OPTION_SPECS(&(options)->address)
+// clang-format on
+
+/* Asks, and prints the reply as JSON or through `show`. Takes `arguments`, which may be NULL.
+ * Returns the exit status. */
+int request_and_show(const struct request_options *options, const char *command, json_t *arguments,
+                     void (*show)(const json_t *reply));
+
+/* The whole of a command with no operands or options of its own. */
+int request_command(struct usage usage, int argc, char **argv, const char *command,
+                    void (*show)(const json_t *reply));
+
+/* The reply's `note`, if it has one, on standard error. */
+void show_note(const json_t *reply);
+/* The reply to `reload` or `rollback`. */
+void show_model_change(const json_t *reply);
+
+/* A field: "" or 0 if it is null or missing. */
+const char *text_at(const json_t *object, const char *key);
+double number_at(const json_t *object, const char *key);
