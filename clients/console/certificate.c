@@ -17,6 +17,21 @@ static gnutls_datum_t datum(char *text)
     return (gnutls_datum_t){(unsigned char *)text, strlen(text)};
 }
 
+/* GnuTLS makes this check itself for some kinds of key, but lets any Ed25519 key pass. */
+static int check_pair(gnutls_certificate_credentials_t credentials, gnutls_x509_crt_t leaf)
+{
+    gnutls_x509_privkey_t key = NULL;
+    unsigned char ours[32] = {0}, certified[32] = {0};
+    int status;
+    if (!(status = gnutls_certificate_get_x509_key(credentials, 0, &key)) &&
+        !(status = gnutls_x509_privkey_get_key_id(key, 0, ours, &(size_t){sizeof ours})) &&
+        !(status = gnutls_x509_crt_get_key_id(leaf, 0, certified, &(size_t){sizeof certified})) &&
+        memcmp(ours, certified, sizeof ours) != 0)
+        status = GNUTLS_E_CERTIFICATE_KEY_MISMATCH;
+    gnutls_x509_privkey_deinit(key);
+    return status;
+}
+
 static int examine(struct certificate *certificate, time_t *expiry)
 {
     gnutls_certificate_credentials_t credentials;
@@ -30,6 +45,8 @@ static int examine(struct certificate *certificate, time_t *expiry)
     status = gnutls_certificate_set_x509_key_mem(credentials, &chain, &key, GNUTLS_X509_FMT_PEM);
     if (status >= 0)
         status = gnutls_certificate_get_x509_crt(credentials, 0, &list, &count);
+    if (status >= 0)
+        status = check_pair(credentials, list[0]);
     if (status >= 0)
         status = gnutls_x509_crt_get_fingerprint(list[0], GNUTLS_DIG_SHA256, digest,
                                                  &(size_t){sizeof digest});

@@ -1,5 +1,6 @@
 # The web server behind roomctl console.
 BUILD_PACKAGES += libqrencode-dev
+TEST_PACKAGES += iproute2 openssl
 
 $(BUILD)/roomd-console: $(call objects,clients/console) $(BUILD)/obj/cli/sibling.o \
     $(BUILD)/obj/clients/c/feed.o $(ARCHIVES)

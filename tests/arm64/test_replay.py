@@ -1,0 +1,52 @@
+"""The arm64 build under qemu-user, against this machine's build. ROOMD_ARM64 names the build
+folder and ROOMD_SYSROOT the sysroot. Emulation says nothing about speed."""
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+CPUS = ["cortex-a72", "cortex-a76"]  # only the second has the dot-product instructions
+KERNEL_TESTS = sorted(path.stem for path in Path(__file__).parent.glob("../unit/test_*kernels*.c"))
+# More than one turn round a room, slowly enough that the second turn gives hints.
+REPLAY = ["--source", "sim:seed=2,light=cloudy,room=kitchen,frames=150", "--fps", "2", "--fast",
+          "--print"]
+
+
+def emulate(cpu, name, *arguments):
+    command = [Path(os.environ["ROOMD_SYSROOT"], "run"), Path(os.environ["ROOMD_ARM64"], name)]
+    return subprocess.run([*command, *arguments], env={**os.environ, "QEMU_CPU": cpu}, check=True,
+                          stdout=subprocess.PIPE, text=True, timeout=900).stdout
+
+
+def messages(output, topic):
+    return [json.loads(line.split(" ", 1)[1]) for line in output.splitlines()
+            if line.startswith(topic + " ")]
+
+
+def labels(output):
+    return [[room[field] for field in ("frame", "model", "state", "raw", "best")]
+            for room in messages(output, "room")]
+
+
+def hints(output):
+    return [(hint["frame"], hint["match"]["frame"]) for hint in messages(output, "hint")]
+
+
+@pytest.mark.parametrize("cpu", CPUS)
+@pytest.mark.parametrize("name", KERNEL_TESTS)
+def test_kernels_match_their_portable_twins(cpu, name):
+    assert "[       OK ]" in emulate(cpu, f"tests/unit/{name}")
+
+
+@pytest.mark.parametrize("cpu", CPUS)
+def test_a_replay_gives_the_same_labels_and_hints(cpu, program, sim_model):
+    native = program("roomd")("--model", sim_model, *REPLAY).stdout
+    emulated = emulate(cpu, "roomd", "--model", sim_model, *REPLAY)
+    assert labels(native) and labels(emulated) == labels(native)
+    assert hints(native) and hints(emulated) == hints(native)
+    for topic, field in [("room", "confidence"), ("hint", "score"), ("hint", "shift")]:
+        expected = [message[field] for message in messages(native, topic)]
+        found = [message[field] for message in messages(emulated, topic)]
+        assert found == pytest.approx(expected, abs=0.01)
