@@ -20,6 +20,14 @@ function entry(term, text) {
     listing = 1
 }
 
+# Two spaces or more part a term from its text.
+function term_and_text(line,    gap, text) {
+    gap = index(line "  ", "  ")
+    text = substr(line, gap)
+    sub(/^ +/, "", text)
+    entry(substr(line, 1, gap - 1), text)
+}
+
 function paragraph(text) {
     if (!titled)
         heading("Description")
@@ -38,7 +46,7 @@ section == 5 { configuration_line(); next }
 /^$/ { blank = 1; next }
 { help_line(); blank = 0 }
 
-function help_line(    text, gap) {
+function help_line(    text) {
     text = $0
     sub(/^ +/, "", text)
     if (NR == 1) {
@@ -47,10 +55,7 @@ function help_line(    text, gap) {
     } else if (blank && /^[A-Z][A-Za-z ]+:$/) {
         heading(substr(text, 1, length(text) - 1))
     } else if (/^  +-/ && !/^        / || /^  [^ ]/) {
-        gap = index(text "  ", "  ")
-        $0 = substr(text, gap)
-        sub(/^ +/, "")
-        entry(substr(text, 1, gap - 1), $0)
+        term_and_text(text)
     } else if (listing && /^ /) {
         print roff(text)
     } else {
@@ -65,6 +70,10 @@ function configuration_line(    text) {
     sub(/^[#;] */, "", text)
     if (/^[#;]?[a-z_-]+ *=/) {
         entry(text, comment)
+    } else if (/^[#;]  /) {
+        if (comment != "")
+            paragraph(comment)
+        term_and_text(text)
     } else if (/^[#;]/) {
         comment = comment (comment == "" ? "" : " ") text
         return

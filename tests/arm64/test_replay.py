@@ -1,11 +1,12 @@
 """The arm64 build under qemu-user, against this machine's build. ROOMD_ARM64 names the build
 folder and ROOMD_SYSROOT the sysroot. Emulation says nothing about speed."""
-import json
 import os
 import subprocess
 from pathlib import Path
 
 import pytest
+
+from support.daemon import split
 
 CPUS = ["cortex-a72", "cortex-a76"]  # only the second has the dot-product instructions
 KERNEL_TESTS = sorted(path.stem for path in Path(__file__).parent.glob("../unit/test_*kernels*.c"))
@@ -21,8 +22,7 @@ def emulate(cpu, name, *arguments):
 
 
 def messages(output, topic):
-    return [json.loads(line.split(" ", 1)[1]) for line in output.splitlines()
-            if line.startswith(topic + " ")]
+    return [fields for name, fields in map(split, output.splitlines()) if name == topic]
 
 
 def labels(output):

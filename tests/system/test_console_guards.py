@@ -8,8 +8,6 @@ import subprocess
 
 import pytest
 
-from support.console import start_console  # noqa: F401
-
 EVERY_REQUEST = [("", None), ("main.js", None), ("api/state", None), ("api/frame", None),
                  ("api/taught", None), ("api/teach", {"room": "a"}), ("api/train", {}),
                  ("api/remove-room", {"room": "a"})]
@@ -126,6 +124,14 @@ def test_uses_a_given_certificate_only_with_its_own_key(start_console, roomctl, 
         assert key in refusal.stderr and not refusal.stdout
 
 
+SET_UP_NETWORK = """
+PATH=$PATH:/sbin
+ip link add name near type veth peer name far
+ip address add 192.0.2.7 dev near
+for name in lo near far; do ip link set $name up; done
+until ip link show near | grep -q 'state UP'; do sleep 0.05; done
+exec "$@"
+"""
 IN_OWN_NETWORK = """
 import json, ssl, sys
 from support.console import Console
@@ -138,11 +144,10 @@ print(json.dumps([console.scheme, console.address, answer.status]))
 
 @pytest.mark.parametrize("listen", ["0.0.0.0", "::", "192.0.2.7"])
 def test_beyond_loopback_it_uses_tls(roomctl, top, own_certificate, listen):
-    network = ["unshare", "--map-root-user", "--net", "sh", "-ec",
-               "PATH=$PATH:/sbin; ip link add a type veth peer name b; ip addr add 192.0.2.7 dev a;"
-               'for name in lo a b; do ip link set $name up; done; exec "$@"', "sh"]
-    if subprocess.run([*network, "true"], capture_output=True).returncode:
+    unshare = ["unshare", "--map-root-user", "--net"]
+    if subprocess.run([*unshare, "true"], capture_output=True).returncode:
         pytest.skip("this user may not make a network namespace")
+    network = [*unshare, "sh", "-ec", SET_UP_NETWORK, "sh"]
     result = subprocess.run([*network, "/usr/bin/python3", "-c", IN_OWN_NETWORK, own_certificate,
                              *roomctl.command, "console", "--listen", listen],
                             cwd=top / "tests", stdout=subprocess.PIPE, check=True, timeout=120)

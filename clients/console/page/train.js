@@ -12,7 +12,7 @@ function drawProgress({ stage = "Starting", done = 0, total = 0 } = {}) {
   else byId("training-progress").removeAttribute("value");
 }
 
-const wasRefused = ({ result }) => result?.installed === false;
+const wasRefused = ({ result }) => Boolean(result?.reason?.startsWith("not installed"));
 
 // The tone, title and text of a finished training.
 function outcome(training) {
@@ -53,10 +53,7 @@ export function drawTraining({ status, training = { state: "idle" } }) {
   byId("train").disabled = !status || taughtRooms().length < 2;
 }
 
-// Whoever presses Train has finished teaching.
-async function train(force) {
-  if (await act("complaint", "teach-stop")) await act("complaint", "train", { force });
-}
+const train = (force) => act("complaint", "train", { force });
 
 byId("train").addEventListener("click", () => train(false));
 byId("train-force").addEventListener("click", () => train(true));
