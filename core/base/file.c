@@ -18,37 +18,51 @@ static bool fail_on(const char *path, struct error *error)
     return fail(error, "%s: %s", path, strerror(errno));
 }
 
-static uint8_t *read_all(int file, const char *path, size_t size, struct error *error)
-{
-    uint8_t *bytes = allocate(size + 1, 1, error);
-    for (size_t done = 0; bytes && done < size;) {
-        ssize_t got = read(file, bytes + done, size - done);
-        if (got <= 0) {
-            fail(error, "%s: %s", path, got ? strerror(errno) : "it shrank while being read");
-            free(bytes);
-            return NULL;
-        }
-        done += got;
-    }
-    return bytes;
-}
-
-uint8_t *file_read(const char *path, size_t limit, size_t *size, struct error *error)
+int file_open_regular(const char *path, size_t *size, struct error *error)
 {
     /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
-    uint8_t *bytes = NULL;
-    if (file < 0 || fstat(file, &status))
+    if (file < 0 || fstat(file, &status)) {
         fail_on(path, error);
-    else if (!S_ISREG(status.st_mode))
+    } else if (!S_ISREG(status.st_mode)) {
         fail(error, "%s: %s", path, S_ISDIR(status.st_mode) ? "is a folder" : "not a regular file");
-    else if ((size_t)status.st_size > limit)
-        fail(error, "%s: larger than the limit of %zu KiB", path, limit >> 10);
-    else
-        bytes = read_all(file, path, *size = status.st_size, error);
+    } else {
+        *size = status.st_size;
+        return file;
+    }
     if (file >= 0)
         close(file);
+    return -1;
+}
+
+bool file_read_start(int file, void *bytes, size_t size, struct error *error)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread(file, (uint8_t *)bytes + done, size - done, done);
+        if (got <= 0)
+            return fail(error, "%s", got ? strerror(errno) : "it shrank while being read");
+        done += got;
+    }
+    return true;
+}
+
+uint8_t *file_read(const char *path, size_t limit, size_t *size, struct error *error)
+{
+    int file = file_open_regular(path, size, error);
+    if (file < 0)
+        return NULL;
+    uint8_t *bytes = NULL;
+    if (*size > limit)
+        fail(error, "larger than the limit of %zu KiB", limit >> 10);
+    else
+        bytes = allocate(*size + 1, 1, error);
+    if (!bytes || !file_read_start(file, bytes, *size, error)) {
+        fail(error, "%s: %s", path, error->message);
+        free(bytes);
+        bytes = NULL;
+    }
+    close(file);
     return bytes;
 }
 

@@ -9,6 +9,11 @@
 /* The bytes of a regular file and a NUL after them, to free(). NULL if it has more than `limit`. */
 uint8_t *file_read(const char *path, size_t limit, size_t *size, struct error *error);
 
+/* The same in two steps, for a caller with its own buffer: a descriptor to close() or -1, and the
+ * first `size` bytes. The second step's error does not name the path. */
+int file_open_regular(const char *path, size_t *size, struct error *error);
+bool file_read_start(int file, void *bytes, size_t size, struct error *error);
+
 /* Writes beside `path`, syncs, and renames: after any failure or crash `path` holds either its old
  * bytes or the new ones. A symbolic link is followed, and a device or pipe is written to directly.
  * The umask applies to `mode`. */

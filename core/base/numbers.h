@@ -10,3 +10,6 @@
 
 /* True if the whole of `text` is one finite number. */
 bool number_parse(const char *text, double *number);
+
+/* Reads "320x240", with sides of at most four digits. Returns the text after it, or NULL. */
+const char *size_parse(const char *text, int *width, int *height);

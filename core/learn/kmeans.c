@@ -55,13 +55,9 @@ static bool learn_reduction(const struct dot_matrix *reduction, const uint8_t *d
         const uint8_t *descriptor =
             descriptors + (size_t)s * count / samples.rows * DESCRIPTOR_SIZE;
         for (int e = 0; e < DESCRIPTOR_SIZE; e++)
-            mean[e] += matrix_row(&samples, s)[e] = descriptor[e];
+            matrix_row(&samples, s)[e] = descriptor[e];
     }
-    for (int e = 0; e < DESCRIPTOR_SIZE; e++)
-        mean[e] /= samples.rows;
-    for (int s = 0; s < samples.rows; s++)
-        for (int e = 0; e < DESCRIPTOR_SIZE; e++)
-            matrix_row(&samples, s)[e] -= mean[e];
+    matrix_centre(&samples, &samples, mean);
     matrix_add_scatter(&samples, &scatter);
     if (!matrix_top_eigenvectors(&scatter, variances, &directions, error))
         return false;

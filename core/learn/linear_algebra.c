@@ -9,6 +9,17 @@ struct matrix matrix_new(int rows, int columns, struct arena *arena)
     return (struct matrix){rows, columns, arena_take(arena, (size_t)rows * columns, sizeof(float))};
 }
 
+void matrix_centre(const struct matrix *a, const struct matrix *out, float *mean)
+{
+    memset(mean, 0, a->columns * sizeof *mean);
+    for (int row = 0; row < a->rows; row++)
+        for (int column = 0; column < a->columns; column++)
+            mean[column] += matrix_row(a, row)[column] / a->rows;
+    for (int row = 0; row < a->rows; row++)
+        for (int column = 0; column < a->columns; column++)
+            matrix_row(out, row)[column] = matrix_row(a, row)[column] - mean[column];
+}
+
 static void multiply(const struct matrix *a, enum CBLAS_TRANSPOSE a_form, const struct matrix *b,
                      enum CBLAS_TRANSPOSE b_form, const struct matrix *out)
 {

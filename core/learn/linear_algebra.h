@@ -16,6 +16,9 @@ static inline float *matrix_row(const struct matrix *matrix, int row)
     return matrix->values + (size_t)row * matrix->columns;
 }
 
+/* Writes the mean of A's rows, and those rows less their mean. `out` may be `a`. */
+void matrix_centre(const struct matrix *a, const struct matrix *out, float *mean);
+
 /* out = A B, out = A B^T and out = A^T B. */
 void matrix_multiply(const struct matrix *a, const struct matrix *b, const struct matrix *out);
 void matrix_multiply_by_transpose(const struct matrix *a, const struct matrix *b,

@@ -1,0 +1,23 @@
+/* Training the linear one-against-one SVM with libsvm (step 10 of the paper). */
+#pragma once
+
+#include "core/learn/linear_algebra.h"
+#include "core/pipeline/classifier.h"
+
+/* The samples, with their products worked out once for any number of fits. */
+struct svm_samples {
+    struct matrix points, gram;
+    float *mean;
+    float variance; /* the mean squared distance from `mean` */
+};
+
+/* Borrows `points`; the rest lives in `arena`. */
+bool svm_samples_prepare(struct svm_samples *samples, const struct matrix *points,
+                         struct arena *arena, struct error *error);
+
+/* `rooms` has each sample's room, or a negative number to leave it out. A room with no samples
+ * loses every pair. `cost` is C for samples scaled to unit variance. The classifier takes the
+ * samples as they are, and lives in `arena`. */
+bool pair_svm_learn(struct classifier *classifier, const struct svm_samples *samples,
+                    const int *rooms, int room_count, double cost, struct arena *arena,
+                    struct error *error);

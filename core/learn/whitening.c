@@ -1,0 +1,41 @@
+#include "core/learn/whitening.h"
+
+#include "core/base/numbers.h"
+#include "core/base/vectors.h"
+
+#include <math.h>
+#include <string.h>
+
+bool whitening_learn(struct whitening *whitening, const struct matrix *scatter, struct arena *arena,
+                     struct error *error)
+{
+    whitening->directions = matrix_new(scatter->rows, scatter->rows, arena);
+    ARENA_ARRAY(arena, whitening->variances, scatter->rows);
+    return arena_check(arena, error) &&
+           matrix_top_eigenvectors(scatter, whitening->variances, &whitening->directions, error);
+}
+
+void whitening_normalise(const struct whitening *whitening, int dimensions)
+{
+    float mean = vector_sum(whitening->variances, dimensions) / dimensions;
+    for (int d = 0; mean > 0 && d < whitening->directions.rows; d++)
+        whitening->variances[d] /= mean;
+}
+
+bool whitening_matrix(const struct whitening *whitening, double gamma, const struct matrix *out,
+                      struct error *error)
+{
+    struct arena scratch = {0};
+    struct matrix halves = matrix_new(out->rows, out->rows, &scratch);
+    if (!arena_check(&scratch, error))
+        return false;
+    for (int d = 0; d < halves.rows; d++) {
+        float gain = pow(1 - gamma + gamma * MAX(whitening->variances[d], 0), -0.25);
+        for (int i = 0; i < halves.columns; i++)
+            matrix_row(&halves, d)[i] = gain * matrix_row(&whitening->directions, d)[i];
+    }
+    memset(out->values, 0, (size_t)out->rows * out->columns * sizeof(float));
+    matrix_add_scatter(&halves, out);
+    arena_free(&scratch);
+    return true;
+}

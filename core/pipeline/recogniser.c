@@ -1,0 +1,111 @@
+#include "core/pipeline/recogniser.h"
+
+#include "core/base/vectors.h"
+#include "core/features/blind.h"
+#include "core/model/stages.h"
+
+#include <stdlib.h>
+
+struct recogniser {
+    const struct model *model;
+    struct kernels kernels;
+    struct describer *describer;
+    struct projector *projector;
+    struct tracker *tracker; /* NULL when the model has no rooms */
+    float *embedding, *decisions, *scores;
+    int previous_room;
+    struct arena arena;
+};
+
+struct recogniser *recogniser_new(const struct model *model, struct error *error)
+{
+    struct recogniser *recogniser = allocate(1, sizeof *recogniser, error);
+    if (!recogniser)
+        return NULL;
+    const struct recipe *recipe = &model->summary.recipe;
+    const int room_count = model->summary.room_count;
+    const struct kernels *kernels = &recogniser->kernels;
+    struct arena *arena = &recogniser->arena;
+    recogniser->model = model;
+    recogniser->previous_room = -1;
+    recogniser->describer = describer_new(&recipe->features, recipe->width, recipe->height,
+                                          model->vocabularies, kernels, arena);
+    recogniser->projector = projector_new(&model->projection, kernels, arena);
+    if (room_count)
+        recogniser->tracker = tracker_new(&model->map, kernels, arena);
+    ARENA_ARRAY(arena, recogniser->embedding, model->projection.width);
+    ARENA_ARRAY(arena, recogniser->decisions, pair_count(room_count));
+    ARENA_ARRAY(arena, recogniser->scores, room_count);
+    if (arena_check(arena, error) && kernels_choose(&recogniser->kernels, error))
+        return recogniser;
+    recogniser_free(recogniser);
+    return NULL;
+}
+
+void recogniser_free(struct recogniser *recogniser)
+{
+    if (recogniser)
+        arena_free(&recogniser->arena);
+    free(recogniser);
+}
+
+void recogniser_reset(struct recogniser *recogniser)
+{
+    recogniser->previous_room = -1;
+    if (recogniser->tracker)
+        tracker_reset(recogniser->tracker);
+}
+
+static void embed_and_decide(struct recogniser *recogniser, const struct image *frame)
+{
+    const struct model *model = recogniser->model;
+    const struct recipe *recipe = &model->summary.recipe;
+    describer_look(recogniser->describer, frame);
+    projector_embed(recogniser->projector,
+                    describer_count(recogniser->describer, recipe_live_region(recipe)),
+                    recogniser->embedding);
+    if (recipe->unit_length)
+        vector_normalise(recogniser->embedding, model->projection.width);
+    classifier_decide(&model->classifier, &recogniser->kernels, recogniser->embedding,
+                      recogniser->decisions);
+    if (!recipe->unit_length)
+        vector_normalise(recogniser->embedding, model->projection.width);
+}
+
+void recogniser_step(struct recogniser *recogniser, const struct image *frame, double seconds,
+                     struct recognition *result)
+{
+    const struct model *model = recogniser->model;
+    const int rejections = model->summary.recipe.rejections;
+    embed_and_decide(recogniser, frame);
+    *result = (struct recognition){.state = ROOM_UNKNOWN,
+                                   .raw = -1,
+                                   .best = -1,
+                                   .room = -1,
+                                   .scores = recogniser->scores,
+                                   .embedding = recogniser->embedding};
+    if (!recogniser->tracker)
+        return;
+    struct observation observation = {recogniser->embedding, recogniser->decisions, seconds,
+                                      .blind = rejections & REJECT_BLIND && view_is_blind(frame)};
+    struct belief belief;
+    tracker_step(recogniser->tracker, &observation, &belief);
+    result->raw = belief.raw;
+    result->best = belief.best;
+    result->confidence = calibrate_belief(&model->calibration, &belief, model->summary.room_count,
+                                          recogniser->scores);
+    if (observation.blind) {
+        result->state = ROOM_BLIND;
+    } else if (!(rejections & REJECT_UNKNOWN) ||
+               belief.familiarity >= model->calibration.familiar) {
+        result->state = ROOM_KNOWN;
+        result->room = belief.best;
+    }
+    result->changed = result->room != recogniser->previous_room;
+    recogniser->previous_room = result->room;
+}
+
+const char *room_state_name(enum room_state state)
+{
+    return state == ROOM_KNOWN ? "known" : state == ROOM_BLIND ? "blind" : "unknown";
+}

@@ -1,0 +1,42 @@
+/* From each frame's embedding and SVM decisions to a belief about the room, and how far to trust
+ * it. With no places in the map, each frame is judged alone by the SVM's vote. */
+#pragma once
+
+#include "core/track/place_filter.h"
+
+struct observation {
+    const float *embedding; /* of unit length */
+    const float *decisions;
+    double seconds;
+    bool blind; /* the frame says nothing of the room */
+};
+
+/* What the confidence is computed from. */
+enum cue { CUE_CONSTANT, CUE_ODDS, CUE_DECISION, CUE_FAMILIARITY, CUE_COUNT };
+
+struct belief {
+    int raw, best;
+    const float *probabilities; /* of each room, before calibration; valid until the next step */
+    float familiarity;          /* how well the last second or so fits the rooms believed in */
+    bool blind;
+    float cues[CUE_COUNT];
+};
+
+/* Set by training, from frames that the classifier and the map were kept from. */
+struct calibration {
+    float weights[CUE_COUNT]; /* of a logistic model of `best` being right */
+    float familiar;           /* the least familiarity of a taught room */
+};
+
+struct tracker;
+
+/* Borrows the map and the kernels, and lives as long as the arena. NULL when that has failed. */
+struct tracker *tracker_new(const struct place_map *map, const struct kernels *kernels,
+                            struct arena *arena);
+void tracker_reset(struct tracker *tracker);
+void tracker_step(struct tracker *tracker, const struct observation *observation,
+                  struct belief *belief);
+
+/* Returns the probability that `best` is right, and writes each room's probability to agree. */
+float calibrate_belief(const struct calibration *calibration, const struct belief *belief,
+                       int room_count, float *scores);

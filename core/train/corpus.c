@@ -1,0 +1,103 @@
+#include "core/train/corpus.h"
+
+#include "core/base/numbers.h"
+#include "core/learn/kmeans.h"
+#include "core/train/views.h"
+
+#include <string.h>
+
+enum { SAMPLED_FRAMES = 640, SAMPLES_PER_WORD = 200, FEWEST_SAMPLES = 60000, VIEWS_PER_KIND = 64 };
+
+struct sampling {
+    struct corpus *corpus;
+    int frames, per_frame;
+    uint8_t *samples[MAX_SCALES];
+};
+
+struct corpus_reader *corpus_read(struct corpus *corpus, int frame, int thread, struct error *error)
+{
+    struct corpus_reader *reader = &corpus->readers[thread];
+    return tour_read(corpus->tour, frame, corpus->aspect, &reader->frame, error) ? reader : NULL;
+}
+
+static struct random frame_random(const struct corpus *corpus, int frame, int kind, int index)
+{
+    uint64_t view = ((uint64_t)frame * (INVARIANCE_COUNT + 1) + kind) * VIEWS_PER_KIND + index;
+    return random_seeded(corpus->seed, STREAM_VIEWS + view);
+}
+
+void corpus_look_at_view(const struct corpus *corpus, struct corpus_reader *reader, int frame,
+                         enum invariance kind, int index, int count)
+{
+    struct random random = frame_random(corpus, frame, kind, index);
+    view_draw(kind, index, count, &reader->frame, &random, &reader->view);
+    describer_look(reader->describer, &reader->view);
+}
+
+static bool sample_frame(void *context, size_t index, int thread, struct error *error)
+{
+    const struct sampling *job = context;
+    int frame = (int)(index * job->corpus->tour->frame_count / job->frames);
+    struct corpus_reader *reader = corpus_read(job->corpus, frame, thread, error);
+    if (!reader)
+        return false;
+    uint8_t *samples[MAX_SCALES] = {0};
+    for (int scale = 0; scale < MAX_SCALES && job->samples[scale]; scale++)
+        samples[scale] = job->samples[scale] + index * job->per_frame * DESCRIPTOR_SIZE;
+    struct random random = frame_random(job->corpus, frame, INVARIANCE_COUNT, 0);
+    describer_sample(reader->describer, &reader->frame, job->per_frame, &random, samples);
+    return true;
+}
+
+static bool learn_vocabularies(struct corpus *corpus, struct arena *arena, struct error *error)
+{
+    const struct feature_settings *features = &corpus->recipe.features;
+    const int scales = features_scale_count(features);
+    struct sampling job = {corpus, MIN(corpus->tour->frame_count, SAMPLED_FRAMES), 0, {0}};
+    job.per_frame = MAX(FEWEST_SAMPLES, SAMPLES_PER_WORD * features->vocabulary.words) / job.frames;
+    const int count = job.frames * job.per_frame;
+    struct arena scratch = {0};
+    for (int scale = 0; scale < scales; scale++)
+        job.samples[scale] = arena_take(&scratch, count, DESCRIPTOR_SIZE);
+    bool ok = arena_check(&scratch, error) &&
+              parallel_for(scales ? job.frames : 0, sample_frame, &job, corpus->progress,
+                           "Learning visual words", error);
+    struct random random = random_seeded(corpus->seed, STREAM_WORDS);
+    for (int scale = 0; ok && scale < scales; scale++)
+        ok = vocabulary_learn(&corpus->vocabularies[scale], &features->vocabulary,
+                              job.samples[scale], count, &corpus->kernels, &random, arena, error);
+    arena_free(&scratch);
+    return ok;
+}
+
+struct corpus *corpus_new(const struct tour *tour, const struct recipe *recipe, uint64_t seed,
+                          const struct progress *progress, struct arena *arena, struct error *error)
+{
+    if (!recipe_check(recipe, error))
+        return NULL;
+    const int width = recipe->width, height = recipe->height;
+    struct corpus *corpus = arena_take(arena, 1, sizeof *corpus);
+    for (int thread = 0; corpus && thread < parallel_thread_count(); thread++)
+        corpus->readers[thread] =
+            (struct corpus_reader){{width, height, width, arena_take(arena, width, height)},
+                                   {width, height, width, arena_take(arena, width, height)},
+                                   describer_new(&recipe->features, width, height,
+                                                 corpus->vocabularies, &corpus->kernels, arena)};
+    if (!arena_check(arena, error) || !corpus)
+        return NULL;
+    corpus->tour = tour;
+    corpus->recipe = *recipe;
+    corpus->seed = seed;
+    corpus->progress = progress;
+    bool ok = kernels_choose(&corpus->kernels, error) &&
+              tour_aspect(tour, &corpus->aspect, error) && learn_vocabularies(corpus, arena, error);
+    return ok ? corpus : NULL;
+}
+
+struct histogram histogram_copy(const struct histogram *histogram, struct arena *arena)
+{
+    struct histogram copy = {.size = histogram->size};
+    if (ARENA_ARRAY(arena, copy.entries, copy.size))
+        memcpy(copy.entries, histogram->entries, copy.size * sizeof *copy.entries);
+    return copy;
+}

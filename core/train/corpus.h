@@ -1,0 +1,43 @@
+/* A tour as histograms: the vocabulary learnt from it, and a describer for each thread. */
+#pragma once
+
+#include "core/base/parallel.h"
+#include "core/model/recipe.h"
+#include "core/tour/tour.h"
+
+/* Each use of a seed draws from a stream of its own. A frame's views use STREAM_VIEWS and up. */
+enum stream { STREAM_LABELS, STREAM_WORDS, STREAM_VIEWS };
+
+struct corpus_reader {
+    struct image frame, view;
+    struct describer *describer;
+};
+
+struct corpus {
+    const struct tour *tour;
+    struct recipe recipe;
+    uint64_t seed;
+    const struct progress *progress;
+    double aspect;
+    struct kernels kernels;
+    struct vocabulary vocabularies[MAX_SCALES];
+    struct corpus_reader readers[MAX_THREADS];
+};
+
+/* Checks the tour's images and learns the vocabulary. The corpus borrows the tour and `progress`,
+ * and lives as long as the arena. */
+struct corpus *corpus_new(const struct tour *tour, const struct recipe *recipe, uint64_t seed,
+                          const struct progress *progress, struct arena *arena,
+                          struct error *error);
+
+/* Reads a frame into that thread's reader. NULL on failure. */
+struct corpus_reader *corpus_read(struct corpus *corpus, int frame, int thread,
+                                  struct error *error);
+
+/* Has the reader's describer look at view `index` of `count` of its frame, which is number `frame`.
+ * The same seed gives the same view. */
+void corpus_look_at_view(const struct corpus *corpus, struct corpus_reader *reader, int frame,
+                         enum invariance kind, int index, int count);
+
+/* A copy to keep, with `entries` NULL when the arena has failed. */
+struct histogram histogram_copy(const struct histogram *histogram, struct arena *arena);
