@@ -6,10 +6,10 @@
 #include "core/features/vocabulary.h"
 
 enum { MAX_SCALES = 3 };
-enum channel { CHANNEL_SIFT = 1, CHANNEL_CRL = 2 };
+enum feature_channel { CHANNEL_SIFT = 1, CHANNEL_CRL = 2 };
 
 struct feature_settings {
-    int channels; /* a set of enum channel */
+    int channels; /* a set of enum feature_channel */
     int scales;   /* of SIFT: the frame, its half, its quarter; each has its own vocabulary */
     struct sift_settings sift;
     struct vocabulary_settings vocabulary;

@@ -149,6 +149,12 @@ void model_free(struct model *model)
     free(model);
 }
 
+const uint8_t *model_bytes(const struct model *model, size_t *size)
+{
+    *size = model->summary.file_size;
+    return model->file;
+}
+
 const struct model_summary *model_summary(const struct model *model)
 {
     return &model->summary;

@@ -33,7 +33,8 @@ struct model *model_parse(const uint8_t *bytes, size_t size, struct error *error
 bool model_save(const struct model *model, const char *path, struct error *error);
 void model_free(struct model *model);
 
-/* Owned by the model. */
+/* Both are owned by the model: its file, and what it says of itself. */
+const uint8_t *model_bytes(const struct model *model, size_t *size);
 const struct model_summary *model_summary(const struct model *model);
 
 /* Whether this very frame, at the working size, was among the training frames. */
