@@ -43,11 +43,12 @@ bool tour_folder_set_name(const char *folder, const char *name, int64_t started,
     json_t *label =
         json_pack("{sisssI}", "v", FOLDER_VERSION, "name", name, "started", (json_int_t)started);
     char *text = json_dumps(label, 0);
-    bool ok = (text || fail(error, "out of memory")) &&
-              path_join(path, folder, TOUR_LABEL, error) &&
+    json_decref(label);
+    if (!text)
+        return fail(error, "out of memory");
+    bool ok = path_join(path, folder, TOUR_LABEL, error) &&
               file_replace(path, text, strlen(text), STATE_FILE_MODE, error);
     free(text);
-    json_decref(label);
     return ok;
 }
 
