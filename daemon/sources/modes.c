@@ -8,7 +8,6 @@
 #include <linux/videodev2.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 
@@ -20,12 +19,9 @@
 
 static bool parse_size(const char *word, struct camera_mode *wish)
 {
-    char *end;
-    long width = strtol(word, &end, 10);
-    if (tolower((unsigned char)*end) != 'x')
-        return false;
-    long height = strtol(end + 1, &end, 10);
-    if (*end || MIN(width, height) < 2 || MAX(width, height) > MAX_IMAGE_SIDE)
+    int width, height;
+    const char *end = size_parse(word, &width, &height);
+    if (!end || *end || MIN(width, height) < 2 || MAX(width, height) > MAX_IMAGE_SIDE)
         return false;
     wish->width = width;
     wish->height = height;
