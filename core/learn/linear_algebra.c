@@ -4,6 +4,8 @@
 #include <lapacke.h>
 #include <string.h>
 
+enum { LAPACK_BLOCK = 128 };
+
 struct matrix matrix_new(int rows, int columns, struct arena *arena)
 {
     return (struct matrix){rows, columns, arena_take(arena, (size_t)rows * columns, sizeof(float))};
@@ -73,9 +75,16 @@ bool matrix_top_eigenvectors(const struct matrix *symmetric, float *values,
     int size = symmetric->rows;
     struct arena arena = {0};
     float *rising = arena_take(&arena, size, sizeof *rising);
+    /* The sizes that LAPACK documents, and room for its blocks. LAPACKE's own query returns a size
+     * as a float, which can round it down past 2^24. */
+    const int work_size = 1 + (6 + LAPACK_BLOCK) * size + 2 * size * size,
+              index_count = 3 + 5 * size;
+    float *work = arena_take(&arena, work_size, sizeof *work);
+    lapack_int *indices = arena_take(&arena, index_count, sizeof *indices);
     bool ok = arena_check(&arena, error);
-    int status =
-        ok ? LAPACKE_ssyevd(LAPACK_COL_MAJOR, 'V', 'L', size, symmetric->values, size, rising) : 0;
+    int status = ok ? LAPACKE_ssyevd_work(LAPACK_COL_MAJOR, 'V', 'L', size, symmetric->values, size,
+                                          rising, work, work_size, indices, index_count)
+                    : 0;
     if (status)
         ok = fail(error, "the eigendecomposition failed (LAPACK status %d)", status);
     for (int rank = 0; ok && rank < vectors->rows; rank++) {
