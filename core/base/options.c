@@ -22,21 +22,28 @@ int usage_error(const char *command, const char *format, ...)
     return EXIT_USAGE;
 }
 
-static void print_option(const struct option_spec *option)
+void print_help_entry(const char *term, const char *help)
 {
-    int column = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
-    column += printf("--%s %s", option->name, option->value ? option->value : "");
-    for (const char *word = option->help; *word; word += strspn(word, " ")) {
+    int column = printf("  %s", term);
+    for (const char *word = help; *word; word += strspn(word, " ")) {
         int length = strcspn(word, " ");
         if (column + 1 + length > LINE_WIDTH) {
             putchar('\n');
             column = 0;
         }
-        int gap = MAX(HELP_COLUMN - column, word == option->help ? 2 : 1);
+        int gap = MAX(HELP_COLUMN - column, word == help ? 2 : 1);
         column += printf("%*s%.*s", gap, "", length, word);
         word += length;
     }
     putchar('\n');
+}
+
+static void print_option(const struct option_spec *option)
+{
+    char letter[] = {'-', option->letter, ',', '\0'}, term[LINE_WIDTH];
+    snprintf(term, sizeof term, "%3s --%s %s", option->letter ? letter : "", option->name,
+             option->value ? option->value : "");
+    print_help_entry(term, option->help);
 }
 
 static int print_help(const struct usage *usage)

@@ -42,5 +42,8 @@ struct operands {
  * be NULL. */
 int options_parse(const struct usage *usage, int argc, char **argv, struct operands *operands);
 
+/* A line of --help: the term, and its help wrapped in the second column. */
+void print_help_entry(const char *term, const char *help);
+
 /* Prints a complaint with a pointer to --help, and returns EXIT_USAGE. */
 int usage_error(const char *command, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -1,0 +1,125 @@
+/* roomctl eval: replays tours through a model and scores its rooms and the hints. */
+#include "cli/command.h"
+#include "cli/findings.h"
+#include "cli/progress_meter.h"
+#include "cli/tour_options.h"
+
+#include <stdlib.h>
+
+struct request {
+    struct findings findings;
+    int tour_count;
+    const char *report_path;
+    bool json, no_hints;
+};
+
+static bool has_poses(const struct tour *tour)
+{
+    for (int i = 0; i < tour->frame_count; i++)
+        if (tour->frames[i].has_pose)
+            return true;
+    return false;
+}
+
+/* Scoring no hints finds the faults of a pair list before the long work. */
+static bool check_pairs(const struct tour *tour, const char *path, struct error *error)
+{
+    struct hint_guess *none = allocate(tour->frame_count, sizeof *none, error);
+    for (int i = 0; none && i < tour->frame_count; i++)
+        none[i].match = -1;
+    struct hint_score score = {0};
+    bool ok = none && hint_score_compute(tour, none, &DEFAULT_PLACES_SETTINGS, path, &score, error);
+    hint_score_free(&score);
+    free(none);
+    return ok;
+}
+
+static bool score_hints(struct findings *findings, struct hint_score *score,
+                        const struct progress *progress, struct error *error)
+{
+    const struct evaluation *evaluation = findings->evaluation;
+    struct places_settings settings = DEFAULT_PLACES_SETTINGS;
+    struct hint_guess *guesses =
+        hint_guess_tour(evaluation->tour, &evaluation->model->framing, &settings, progress, error);
+    bool ok = guesses && hint_score_compute(evaluation->tour, guesses, &settings,
+                                            findings->pairs_path, score, error);
+    free(guesses);
+    findings->hints = score;
+    findings->min_hint_score = settings.min_score;
+    return ok;
+}
+
+static bool evaluate(const struct request *request, const struct model *model,
+                     const struct tour *tour, struct error *error)
+{
+    struct findings findings = request->findings;
+    if (findings.pairs_path && !check_pairs(tour, findings.pairs_path, error))
+        return false;
+    bool wants_hints = !request->no_hints && (findings.pairs_path || has_poses(tour));
+
+    struct progress_meter meter;
+    struct progress progress = progress_meter_start(&meter, request->json);
+    struct hint_score hints = {0};
+    struct evaluation *evaluation =
+        evaluation_new(model, tour, request->tour_count, &progress, error);
+    findings.evaluation = evaluation;
+    bool ok = evaluation && (!wants_hints || score_hints(&findings, &hints, &progress, error));
+    progress_meter_stop(&meter);
+
+    if (ok)
+        (request->json ? findings_print_json : findings_print)(&findings);
+    if (ok && request->report_path)
+        ok = findings_write_report(&findings, request->report_path, error);
+    hint_score_free(&hints);
+    evaluation_free(evaluation);
+    return ok;
+}
+
+static int run(int argc, char **argv)
+{
+    struct request request = {.findings.fps = DEFAULT_FPS};
+    struct findings *findings = &request.findings;
+    const struct option_spec options[] = {
+        {"report", "FILE.html", "also write a report to open in a browser",
+         .text = &request.report_path},
+        FPS_OPTION_SPEC(&findings->fps),
+        {"pairs", "FILE.csv",
+         "score hints against this list of true pairs, with the columns frame and match, and not "
+         "against poses",
+         .text = &findings->pairs_path},
+        {"no-hints", NULL, "score rooms only", .flag = &request.no_hints},
+        JSON_OPTION_SPEC(&request.json),
+        {0},
+    };
+    const struct usage usage = {
+        "roomctl eval",
+        "MODEL TOUR...",
+        "Replays each tour as the daemon would, and compares the rooms with the tour's\n"
+        "labels. Use other drives than those that the model was trained on.\n\n"
+        "Given poses or --pairs, it also scores hints, with the tours as one stream.",
+        2,
+        ANY_NUMBER_OF_OPERANDS,
+        options};
+    struct operands operands;
+    int status = options_parse(&usage, argc, argv, &operands);
+    if (status != OPTIONS_PROCEED)
+        return status;
+    if (findings->pairs_path && request.no_hints)
+        return usage_error(usage.command, "--pairs scores hints, which --no-hints turns off");
+    findings->model_path = operands.items[0];
+    findings->tour_names = operands.items + 1;
+    request.tour_count = operands.count - 1;
+
+    struct error error;
+    if (request.report_path && !output_check(request.report_path, operands, &error))
+        return command_failed(&error);
+    struct model *model = model_load(findings->model_path, &error);
+    struct tour *tour =
+        model ? tours_open(findings->tour_names, request.tour_count, findings->fps, &error) : NULL;
+    bool ok = tour && evaluate(&request, model, tour, &error);
+    tour_free(tour);
+    model_free(model);
+    return ok ? EXIT_DONE : command_failed(&error);
+}
+
+const struct command eval_command = {COMMANDS_MODELS, "Score a model on tours", run};

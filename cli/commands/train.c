@@ -1,0 +1,103 @@
+/* roomctl train: from tours, or from what was taught, to a model. */
+#include "cli/command.h"
+#include "cli/print.h"
+#include "cli/summary.h"
+#include "cli/tour_options.h"
+#include "cli/train_taught.h"
+#include "cli/training.h"
+
+#define DEFAULT_OUTPUT "roomd.model"
+
+static void print_recipes(void)
+{
+    puts("\nRecipes:");
+    const char *name, *help;
+    for (int i = 0; recipe_listed(i, &name, &help); i++)
+        print_help_entry(name, help);
+
+    puts("\nKeys for --set, with their values in the default recipe:");
+    struct recipe recipe;
+    struct recipe_setting setting;
+    struct error error;
+    bool ok = recipe_named(&recipe, "default", &error);
+    for (int i = 0; ok && recipe_describe(&recipe, i, &setting); i++) {
+        char assignment[160];
+        snprintf(assignment, sizeof assignment, "%s=%s", setting.key, setting.value);
+        print_help_entry(assignment, setting.help);
+    }
+}
+
+static void print_result(const struct model *model, const char *path, bool json)
+{
+    if (json) {
+        json_t *result = summary_json(model_summary(model));
+        json_object_set_new(result, "path", json_text(path));
+        print_json(stdout, result);
+        return;
+    }
+    summary_print(model_summary(model));
+    fputs("Wrote ", stdout);
+    print_text(stdout, path);
+    putchar('\n');
+}
+
+static int train_to_file(struct operands tours, const struct train_request *request)
+{
+    const char *path = request->output ? request->output : DEFAULT_OUTPUT;
+    struct error error;
+    if (!output_check(path, tours, &error))
+        return command_failed(&error);
+    struct model *model = train_tours(tours.items, tours.count, request, &error);
+    bool ok = model && model_save(model, path, &error);
+    if (ok)
+        print_result(model, path, request->json);
+    model_free(model);
+    return ok ? EXIT_DONE : command_failed(&error);
+}
+
+static int run(int argc, char **argv)
+{
+    struct train_request request = {.training.label_fraction = 1, .fps = DEFAULT_FPS};
+    struct recipe_options recipe_options = {0};
+    struct taught_options taught = {0};
+    const char *recipe = "default";
+    long seed = DEFAULT_SEED;
+    const struct option_spec options[] = {
+        {"output", "MODEL", "the file to write (default " DEFAULT_OUTPUT ")", 'o',
+         .text = &request.output},
+        {"recipe", "NAME", "one of the recipes below (default: default)", .text = &recipe},
+        RECIPE_OPTION_SPECS(&recipe_options),
+        {"label-fraction", "F", "keep the labels of only this random share of each room's frames",
+         .number = &request.training.label_fraction, .minimum = MIN_LABEL_FRACTION, .maximum = 1},
+        SEED_OPTION_SPEC(&seed),
+        FPS_OPTION_SPEC(&request.fps),
+        JSON_OPTION_SPEC(&request.json),
+        TAUGHT_OPTION_SPECS(&taught),
+        {0},
+    };
+    const struct usage usage = {
+        "roomctl train",
+        "[TOUR...]",
+        "Learns the rooms of the tours, and reports its accuracy on held-out stretches.\n"
+        "A tour is a CSV file with the columns path and room, a folder with a subfolder\n"
+        "of images or videos for each room, or sim. An earlier model survives a failure.\n\n"
+        "With no tours, it learns all that 'roomctl teach' recorded, installs the model\n"
+        "and has the daemon reload it.",
+        0,
+        ANY_NUMBER_OF_OPERANDS,
+        options};
+    struct operands tours;
+    int status = options_parse(&usage, argc, argv, &tours);
+    if (status == EXIT_DONE)
+        print_recipes();
+    if (status != OPTIONS_PROCEED)
+        return status;
+
+    struct error error;
+    request.training.seed = seed;
+    if (!recipe_from_options(&request.training.recipe, recipe, &recipe_options, &error))
+        return usage_error(usage.command, "%s", error.message);
+    return tours.count ? train_to_file(tours, &request) : train_taught(&request, &taught);
+}
+
+const struct command train_command = {COMMANDS_MODELS, "Learn rooms from tours, or as taught", run};

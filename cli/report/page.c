@@ -1,0 +1,77 @@
+#include "cli/report/page.h"
+
+#include "cli/print.h"
+#include "core/base/file.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+extern const char report_style[];
+__asm__(".pushsection .rodata\n"
+        "report_style: .incbin \"cli/report/style.css\"\n"
+        ".byte 0\n"
+        ".popsection");
+
+bool page_begin(struct page *page, const char *title, struct error *error)
+{
+    *page = (struct page){0};
+    page->out = open_memstream(&page->bytes, &page->size);
+    if (!page->out)
+        return fail(error, "out of memory for the report");
+    fprintf(page->out,
+            "<!DOCTYPE html>\n<html lang='en'>\n<meta charset='utf-8'>\n"
+            "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
+            "<meta http-equiv='Content-Security-Policy' "
+            "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n"
+            "<title>%s</title>\n<style>\n%s</style>\n<h1>%s</h1>\n",
+            title, report_style, title);
+    return true;
+}
+
+bool page_save(struct page *page, const char *path, struct error *error)
+{
+    fputs("<small>Written by roomctl " ROOMD_VERSION ".</small>\n</html>\n", page->out);
+    if (fflush(page->out) || ferror(page->out))
+        return fail(error, "%s: out of memory", path);
+    return file_replace(path, page->bytes, page->size, 0666, error);
+}
+
+void page_free(struct page *page)
+{
+    fclose(page->out);
+    free(page->bytes);
+}
+
+void html_section(FILE *out, const char *id, const char *heading, const char *explanation)
+{
+    fprintf(out, "<section id='%s'><h2>%s</h2><p>%s</p>\n", id, heading, explanation);
+}
+
+void html_short_text(FILE *out, const char *text, int columns)
+{
+    int left = text_columns(text) > columns ? columns - 1 : INT_MAX;
+    while (*text) {
+        struct letter letter = text_next_letter(&text);
+        if ((left -= letter.columns) < 0) {
+            fputs("&hellip;", out);
+            return;
+        }
+        char first = letter.spelling[0];
+        if (first == '<' || first == '>' || first == '&' || first == '"' || first == '\'')
+            fprintf(out, "&#%d;", first);
+        else
+            fputs(letter.spelling, out);
+    }
+}
+
+void html_text(FILE *out, const char *text)
+{
+    html_short_text(out, text, INT_MAX);
+}
+
+void html_key(FILE *out, const char *colour, const char *text)
+{
+    fprintf(out, "<span><i class='%s'></i>", colour);
+    html_text(out, text);
+    fputs("</span>", out);
+}
