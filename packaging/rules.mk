@@ -2,7 +2,7 @@
 #
 # Any rules.mk adds files with one line, which serves both targets:
 #     INSTALLED += $(call into,$(BINDIR),$(BUILD)/roomd $(BUILD)/roomctl)
-#     INSTALLED += clients/ros1/node.py:$(BINDIR)/roomd-ros1
+#     INSTALLED += core/roomd.pc.in:$(LIBDIR)/pkgconfig/roomd.pc
 # Sources are built first. packaging/install-files says how each kind of file is copied.
 
 BINDIR ?= $(PREFIX)/bin
@@ -13,18 +13,16 @@ DOCDIR ?= $(DATADIR)/doc/roomd
 MANDIR ?= $(DATADIR)/man
 SYSCONFDIR ?= $(if $(filter /usr /usr/local,$(PREFIX:/=)),,$(PREFIX))/etc
 UNITDIR ?= $(PREFIX)/lib/systemd/system
-UDEVDIR ?= $(PREFIX)/lib/udev/rules.d
 SYSUSERSDIR ?= $(PREFIX)/lib/sysusers.d
 
 into = $(foreach source,$2,$(source):$1/$(notdir $(source)))
 
 INSTALLED += $(call into,$(BINDIR),$(BUILD)/roomd $(BUILD)/roomctl)
 INSTALLED += $(call into,$(SYSCONFDIR)/roomd,config/roomd.conf)
-INSTALLED += $(call into,$(UNITDIR),$(wildcard systemd/*.service))
-INSTALLED += $(call into,$(UDEVDIR),$(wildcard systemd/*.rules))
-INSTALLED += $(addsuffix :$(SYSUSERSDIR)/roomd.conf,$(wildcard systemd/*sysusers*))
-INSTALLED += $(call into,$(DOCDIR),README.md CHANGELOG.md)
-INSTALLED += $(call into,$(DOCDIR)/docs,$(wildcard docs/*.*))
+INSTALLED += $(call into,$(UNITDIR),systemd/roomd.service)
+INSTALLED += systemd/roomd.sysusers:$(SYSUSERSDIR)/roomd.conf
+INSTALLED += $(call into,$(DOCDIR),$(wildcard *.md))
+INSTALLED += $(foreach file,$(wildcard docs/*.* docs/*/*.*),$(file):$(DOCDIR)/$(file))
 INSTALLED += $(foreach program,roomctl roomd roomd-ros2,\
     packaging/completion.bash:$(DATADIR)/bash-completion/completions/$(program))
 
@@ -72,8 +70,11 @@ install: installable
 uninstall:
 	@$(INSTALL_FILES) uninstall $(INSTALLED)
 
-deb:
-	@scripts/need-packages $(BUILD_PACKAGES) build-essential debhelper
+build-packages:
+	@scripts/need-packages $(BUILD_PACKAGES)
+
+deb: build-packages
+	@scripts/need-packages build-essential debhelper
 	packaging/build-debs $(BUILD)
 
-.PHONY: installable install uninstall deb
+.PHONY: installable install uninstall build-packages deb
