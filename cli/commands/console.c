@@ -21,4 +21,4 @@ static int run(int argc, char **argv)
 }
 
 const struct command console_command = {
-    COMMANDS_TEACHING, "serve a web page to watch, teach and train from a phone", run};
+    COMMANDS_TEACHING, "Serve a web page to watch, teach and train", run};
