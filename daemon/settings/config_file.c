@@ -22,6 +22,18 @@ struct parsing {
     struct error *error;
 };
 
+/* Text that is copied from a web page has no-break spaces. */
+static void plain_spaces(char *line)
+{
+    char *kept = line;
+    while (*line) {
+        bool no_break = !strncmp(line, "\u00a0", 2);
+        *kept++ = no_break ? ' ' : *line;
+        line += 1 + no_break;
+    }
+    *kept = '\0';
+}
+
 /* Hands inih one line, however it ends, and counts them. */
 static char *next_line(char *line, int capacity, void *context)
 {
@@ -32,6 +44,7 @@ static char *next_line(char *line, int capacity, void *context)
     while (stop < parsing->end && *stop != '\n' && *stop != '\r')
         stop++;
     snprintf(line, capacity, "%.*s", (int)(stop - start), start);
+    plain_spaces(line);
     stop += stop < parsing->end && *stop == '\r';
     stop += stop < parsing->end && *stop == '\n';
     parsing->next = stop;

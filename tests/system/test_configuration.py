@@ -24,6 +24,7 @@ SAVED = {
     "long-line": "# " + "long " * 5000 + "\n" + CLEAN,
     "quotes": CLEAN.replace("sim", "'sim'").replace("2.5", '"2.5" ; a second'),
     "decimal-comma": CLEAN.replace("2.5", "2,5"),
+    "no-break-spaces": CLEAN.replace(" ", "\xa0"),
     "colons": CLEAN.replace(" = ", ": "),
     "no-sections": re.sub(r"\[.*\]\n", "", CLEAN),
 }
