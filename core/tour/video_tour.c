@@ -1,6 +1,7 @@
 /* Videos in a tour. Training reads frames in any order from many threads. A Y4M file allows that
  * as it is. Any other video is decoded once, and the frames that thinning keeps are spooled as
  * JPEG to a temporary file that has no name, so that it goes however the program ends. */
+#include "core/base/file.h"
 #include "core/base/grow.h"
 #include "core/image/codec.h"
 #include "core/image/y4m.h"
@@ -12,7 +13,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -82,24 +82,10 @@ static void close_y4m_file(struct clip *clip)
     close(video->file);
 }
 
-static int open_regular(const char *path, struct error *error)
-{
-    struct stat status;
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0) {
-        fail(error, "%s: %s", path, strerror(errno));
-    } else if (fstat(file, &status) || !S_ISREG(status.st_mode)) {
-        fail(error, "%s: not a regular file", path);
-        close(file);
-        return -1;
-    }
-    return file;
-}
-
 bool read_y4m_file(struct builder *builder, const char *path, int room, struct error *error)
 {
     struct video *video = builder_clip(builder, sizeof *video, path, error);
-    if (!video || (video->file = open_regular(path, error)) < 0)
+    if (!video || (video->file = file_open_regular(path, &(size_t){0}, error)) < 0)
         return false;
     video->clip.read = read_in_place;
     video->clip.close = close_y4m_file;
@@ -173,7 +159,7 @@ static bool read_from_spool(const struct clip *clip, int64_t position, double as
 bool read_video_file(struct builder *builder, const char *path, int room, struct error *error)
 {
     struct video *video = builder_clip(builder, sizeof *video, path, error);
-    int file = video ? open_regular(path, error) : -1;
+    int file = video ? file_open_regular(path, &(size_t){0}, error) : -1;
     struct ffmpeg ffmpeg;
     if (file < 0 || close(file) || !open_spool(builder->tour->files, path, error) ||
         !ffmpeg_start(&ffmpeg, path, error))

@@ -5,7 +5,7 @@
 # A failing input is saved in build/fuzz/findings. Give it to build/fuzz/fuzz_NAME to see it again.
 FUZZ_TARGETS ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_FLAGS := -O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined \
-    -fno-sanitize-recover=all
+    -fno-sanitize-recover=all -fsanitize-coverage-ignorelist=tests/fuzz/unguided.txt
 
 $(BUILD)/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(BUILD)/libsupport.a $(ARCHIVES)
 	$(LINK) -lcmocka -fsanitize=fuzzer

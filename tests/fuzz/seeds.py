@@ -1,7 +1,9 @@
 """seeds.py FOLDER ROOMCTL: writes valid inputs for the fuzzers to start from, a subfolder each."""
 import io
 import struct
+import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from PIL import Image
@@ -61,8 +63,21 @@ def config():
            b"max_keyframes = 2000\n")
 
 
+def model():
+    """As small as each recipe allows, so that mutations meet more structure than weights."""
+    small = ["words=4", "branches=2", "dimensions=3", "landmarks=4", "pyramid=1x1+2x1", "places=4"]
+    tours = ["sim:room=hall,frames=12", "sim:room=kitchen,frames=12"]
+    for recipe in ("default", "paper", "crl"):
+        settings = [word for setting in small for word in ("--set", setting)]
+        with tempfile.NamedTemporaryFile() as file:
+            trained = subprocess.run([sys.argv[2], "train", *tours, "--recipe", recipe, *settings,
+                                      "--size", "96x72", "-o", file.name], capture_output=True)
+            assert trained.returncode == 0, trained.stderr
+            yield Path(file.name).read_bytes()
+
+
 if __name__ == "__main__":
-    for target in (y4m, image, tour, names, frame):
+    for target in (y4m, image, tour, names, frame, request, config, model):
         folder = Path(sys.argv[1], target.__name__)
         folder.mkdir(parents=True, exist_ok=True)
         for number, seed in enumerate(target()):
