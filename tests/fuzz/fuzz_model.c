@@ -40,9 +40,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         memcpy(file + CHECKSUM_AT, &checksum, sizeof checksum);
     }
     struct error error;
-    struct model *model = model_parse(file, size, &error);
-    /* Else a change of the header would leave the stages unfuzzed, and nobody the wiser. */
-    expect(model || !strstr(error.message, "checksum"));
+    /* Mending must leave a sound file alone, or the header has changed and nothing is fuzzed. */
+    struct model *model = model_parse(bytes, size, &error);
+    expect(!model || !memcmp(file, bytes, size));
+    if (!model)
+        model = model_parse(file, size, &error);
     if (model)
         run(model);
     model_free(model);
