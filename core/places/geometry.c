@@ -36,7 +36,7 @@ int cell_at(float x, float y)
 {
     int column = CLAMP((int)x + VIEW_WIDTH / 2, 0, VIEW_WIDTH - 1) / CELL_PIXELS;
     int row = CLAMP((int)y + VIEW_HEIGHT / 2, 0, VIEW_HEIGHT - 1) / CELL_PIXELS;
-    return row * (VIEW_WIDTH / CELL_PIXELS) + column;
+    return row * CELLS_ACROSS + column;
 }
 
 static void drop_lone_pairs(struct pairs *pairs)
@@ -128,18 +128,14 @@ static struct geometry summarise(const struct pairs *inliers, struct similarity 
     struct geometry geometry = {
         .inliers = inliers->count,
         .shift = model.across,
-        .zoom = 0.5f * logf(squared_length(1 + model.stretch, model.twist)),
     };
     bool occupied[CELL_COUNT] = {0};
     for (int i = 0; i < inliers->count; i++) {
         int cell = cell_at(inliers->x[i], inliers->y[i]);
         geometry.cells += !occupied[cell];
         occupied[cell] = true;
-        geometry.parallax +=
-            sqrtf(squared_length(error_across(inliers, i, model), error_down(inliers, i, model)));
         geometry.flow += sqrtf(squared_length(inliers->dx[i], inliers->dy[i]));
     }
-    geometry.parallax /= inliers->count;
     geometry.flow /= inliers->count;
     return geometry;
 }

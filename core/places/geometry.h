@@ -6,14 +6,16 @@
 /* Lengths are in the view's pixels. All is zero if no motion fits. */
 struct geometry {
     int inliers;
-    int cells;      /* how many of the view's CELL_COUNT cells hold an inlier */
-    float shift;    /* of the view's centre, to the right */
-    float zoom;     /* the logarithm of the change of scale */
-    float parallax; /* the inliers' mean distance from where shift, zoom and roll put them */
-    float flow;     /* their mean displacement */
+    int cells;   /* how many of the view's CELL_COUNT cells hold an inlier */
+    float shift; /* of the view's centre, to the right */
+    float flow;  /* the inliers' mean displacement */
 };
 
-enum { CELL_PIXELS = 20, CELL_COUNT = (VIEW_WIDTH / CELL_PIXELS) * (VIEW_HEIGHT / CELL_PIXELS) };
+enum {
+    CELL_PIXELS = 20,
+    CELLS_ACROSS = VIEW_WIDTH / CELL_PIXELS,
+    CELL_COUNT = CELLS_ACROSS * VIEW_HEIGHT / CELL_PIXELS,
+};
 
 /* The cell of a point given in pixels from the centre. */
 int cell_at(float x, float y);

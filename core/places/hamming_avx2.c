@@ -1,4 +1,4 @@
-/* Every processor with AVX2 has POPCNT, and four of those beat a vector table look-up. */
+/* Every processor with AVX2 has POPCNT, which the portable build may not assume. */
 #include "core/places/hamming.h"
 
 #include <immintrin.h>

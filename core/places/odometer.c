@@ -11,7 +11,9 @@
 
 #define STILL_PIXELS 1.5f /* a spot that moved less has not moved */
 #define STEP_PIXELS 6.0f  /* the mean flow that makes a new view */
-#define STILL_SHARE 0.4f  /* of the cells with spots, to stand whatever the others do */
+#define STILL_SHARE 0.2f  /* of the cells with spots, to stand whatever the others do */
+#define STALE_SHARE 0.6f  /* with less, the anchor is renewed... */
+#define RENEWAL_GAIN 1.4f /* ...if the last frame has this many times its still cells */
 #define REST_SECONDS 1.0  /* of standing, after which the robot is presumed to stay */
 /* How long a resting robot's view may be partly, or wholly, changed before that counts. */
 #define CHANGED_SECONDS 20.0
@@ -20,7 +22,13 @@
  */
 #define MAX_STEP_SECONDS 1.0
 
-enum { MIN_STILL_CELLS = 5, MIN_MOVING_SPOTS = 12, FIXED_AFTER_MOVES = 5, MAX_FIXEDNESS = 12 };
+enum {
+    MIN_STILL_CELLS = 5,
+    WIDE_CELLS = 5,
+    MIN_MOVING_SPOTS = 12,
+    FIXED_AFTER_MOVES = 8,
+    MAX_FIXEDNESS = 12
+};
 
 struct comparison {
     bool occupied[CELL_COUNT], still[CELL_COUNT];
@@ -68,56 +76,106 @@ static void learn_fixed_cells(struct odometer *odometer, const struct comparison
     }
 }
 
-static bool is_resting(const struct odometer *odometer)
+/* Part of the robot lies along one edge of the view. What stands still all over is the world. */
+static bool is_widely_still(const struct odometer *odometer, const struct comparison *comparison)
 {
-    return odometer->standing_frames >= 2 && odometer->standing_seconds >= REST_SECONDS;
+    unsigned rows = 0, columns = 0;
+    for (int cell = 0; cell < CELL_COUNT; cell++) {
+        if (comparison->still[cell] && !is_fixed(odometer, cell)) {
+            rows |= 1u << cell / CELLS_ACROSS;
+            columns |= 1u << cell % CELLS_ACROSS;
+        }
+    }
+    return __builtin_popcount(rows) >= WIDE_CELLS && __builtin_popcount(columns) >= WIDE_CELLS;
+}
+
+static enum motion stay(struct odometer *odometer)
+{
+    odometer->unclear_seconds = 0;
+    odometer->resting |= odometer->standing_seconds >= REST_SECONDS;
+    return MOTION_NONE;
+}
+
+static bool shows_standing(const struct odometer *odometer, const struct comparison *change)
+{
+    return is_widely_still(odometer, change) && change->still_cells >= change->moving.cells &&
+           change->still_cells >= STILL_SHARE * change->occupied_cells;
+}
+
+static bool is_flowing(const struct comparison *change)
+{
+    return change->moving.inliers >= MIN_MOVING_SPOTS;
+}
+
+/* For a standing robot whose light or surroundings have changed. A view that is no steadier than
+ * the anchor leaves it alone. Returns false while things move. */
+static bool renew_anchor(struct odometer *odometer, const struct spots *spots,
+                         const struct comparison *change)
+{
+    struct comparison latest = compare(odometer, &odometer->previous, spots);
+    if (is_flowing(&latest))
+        return false;
+    if (latest.still_cells >= RENEWAL_GAIN * change->still_cells) {
+        odometer->former = odometer->anchor;
+        odometer->anchor = *spots;
+    }
+    return true;
+}
+
+/* Someone who stood in the view long enough to enter the anchor may be walking off. */
+static bool restore_anchor(struct odometer *odometer, const struct spots *spots)
+{
+    struct comparison change = compare(odometer, &odometer->former, spots);
+    if (!shows_standing(odometer, &change))
+        return false;
+    odometer->anchor = odometer->former;
+    return true;
 }
 
 /* Little of the anchor is left where it was, and nothing shows where the rest went. */
 static enum motion judge_changed_view(struct odometer *odometer, const struct spots *spots,
-                                      bool partly_still, double elapsed)
+                                      const struct comparison *change, double elapsed)
 {
     odometer->unclear_seconds += elapsed;
-    bool resting = is_resting(odometer);
-    if (!partly_still)
-        return resting && odometer->unclear_seconds <= HIDDEN_SECONDS ? MOTION_UNCLEAR
-                                                                      : MOTION_MOVED;
-    if (odometer->unclear_seconds <= (resting ? CHANGED_SECONDS : REST_SECONDS))
+    if (change->still_cells < MIN_STILL_CELLS) {
+        bool waiting = odometer->resting && odometer->unclear_seconds <= HIDDEN_SECONDS;
+        return waiting ? MOTION_UNCLEAR : MOTION_MOVED;
+    }
+    if (odometer->unclear_seconds < (odometer->resting ? CHANGED_SECONDS : REST_SECONDS))
         return MOTION_NONE;
-    if (compare(odometer, &odometer->previous, spots).moving.inliers >= MIN_MOVING_SPOTS)
-        return MOTION_MOVED;
-    /* The light or the furniture has changed, and all is calm. */
-    odometer->anchor = *spots;
-    odometer->unclear_seconds = 0;
-    return MOTION_NONE;
+    return renew_anchor(odometer, spots, change) ? stay(odometer) : MOTION_MOVED;
 }
 
 static enum motion judge(struct odometer *odometer, const struct spots *spots,
                          const struct comparison *change, double elapsed)
 {
-    bool partly_still = change->still_cells >= MIN_STILL_CELLS;
-    bool mostly_still = partly_still && change->still_cells >= STILL_SHARE * change->occupied_cells;
-    bool flowing = change->moving.inliers >= MIN_MOVING_SPOTS &&
-                   (!is_resting(odometer) || change->moving.cells > change->still_cells);
-    if (!mostly_still && !flowing)
-        return judge_changed_view(odometer, spots, partly_still, elapsed);
-    odometer->unclear_seconds = 0;
-    return !mostly_still && change->moving.flow >= STEP_PIXELS ? MOTION_MOVED : MOTION_NONE;
+    if (shows_standing(odometer, change)) {
+        if (odometer->resting && !is_flowing(change) &&
+            change->still_cells < STALE_SHARE * change->occupied_cells)
+            renew_anchor(odometer, spots, change);
+        return stay(odometer);
+    }
+    if (is_flowing(change) && change->moving.flow < STEP_PIXELS)
+        return stay(odometer);
+    if (odometer->resting && restore_anchor(odometer, spots))
+        return stay(odometer);
+    if (is_flowing(change))
+        return MOTION_MOVED;
+    return judge_changed_view(odometer, spots, change, elapsed);
 }
 
 enum motion odometer_step(struct odometer *odometer, const struct spots *spots, double elapsed)
 {
+    odometer->standing_seconds += elapsed;
     struct comparison change = compare(odometer, &odometer->anchor, spots);
     enum motion motion = judge(odometer, spots, &change, elapsed);
-    odometer->standing_seconds += elapsed;
-    odometer->standing_frames = MIN(odometer->standing_frames + 1, 2);
     if (motion == MOTION_MOVED) {
         learn_fixed_cells(odometer, &change);
-        odometer->travel_seconds += odometer->blind_seconds + fmin(odometer->standing_seconds,
-                                                                   fmax(elapsed, MAX_STEP_SECONDS));
+        double step = fmin(odometer->standing_seconds, fmax(elapsed, MAX_STEP_SECONDS));
+        odometer->travel_seconds += odometer->blind_seconds + step;
         odometer->standing_seconds = odometer->unclear_seconds = 0;
-        odometer->standing_frames = 0;
-        odometer->anchor = *spots;
+        odometer->resting = false;
+        odometer->anchor = odometer->former = *spots;
     }
     if (motion != MOTION_UNCLEAR)
         odometer->blind_seconds = 0;

@@ -16,8 +16,9 @@ struct odometer {
     double standing_seconds;
 
     struct spots anchor; /* the view at the last move */
+    struct spots former; /* the anchor before it was last renewed */
     struct spots previous;
-    int standing_frames;
+    bool resting;
     double unclear_seconds, blind_seconds;
     uint8_t fixedness[CELL_COUNT];
 };

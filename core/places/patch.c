@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { CELLS_ACROSS = 4, CELL_STEP = 5, CELL_SIDE = 7, AMOUNTS = PATCH_CELLS * DIRECTIONS };
+enum { GRID_SIDE = 4, CELL_STEP = 5, CELL_SIDE = 7, AMOUNTS = PATCH_CELLS * DIRECTIONS };
 
 /* As multiples of the usual amount. */
 #define MIDDLE_AMOUNT 0.4f
@@ -25,7 +25,7 @@ struct patch_grid patch_grid_turned(float radians)
 {
     struct patch_grid grid;
     for (int cell = 0; cell < PATCH_CELLS; cell++) {
-        int column = cell % CELLS_ACROSS, row = cell / CELLS_ACROSS;
+        int column = cell % GRID_SIDE, row = cell / GRID_SIDE;
         float x = (column - 1.5f) * CELL_STEP, y = (row - 1.5f) * CELL_STEP;
         grid.x[cell] = cosf(radians) * x - sinf(radians) * y - CELL_SIDE / 2.0f;
         grid.y[cell] = sinf(radians) * x + cosf(radians) * y - CELL_SIDE / 2.0f;

@@ -183,7 +183,7 @@ bool store_file_erase(const char *path, struct error *error)
 
 #define SURVEY(column)                                                                             \
     "SELECT " column ", count(*), min(stamp), max(stamp) FROM keyframes GROUP BY 1 ORDER BY "      \
-                     "min(id)"
+    "min(id)"
 
 /* Rows are sorted before the first is returned, but the read lock is held to the last: `visit`
  * should not dawdle. */
