@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_STAYS = 200, MAX_HINTS = 6 };
+enum { MAX_STAYS = 200, MAX_REVISITS = 4, REVISIT_GAP_SECONDS = 3 };
 
 struct history {
     pthread_mutex_t lock;
@@ -53,13 +53,33 @@ static void extend_timeline(struct history *history, const json_t *label, double
                MAX_STAYS);
 }
 
+static const char *matched_room(const json_t *hint)
+{
+    return field_text(json_object_get(hint, "match"), "room");
+}
+
+/* A revisit gives a hint on nearly every frame. Its last one stands for all, with their `count`. */
+static void extend_revisits(json_t *hints, json_t *hint)
+{
+    size_t index = json_array_size(hints) - 1;
+    const json_t *last = json_array_get(hints, index);
+    bool continues =
+        last && !strcmp(matched_room(last), matched_room(hint)) &&
+        field_number(hint, "received") - field_number(last, "received") < REVISIT_GAP_SECONDS;
+    json_object_set_new(hint, "count",
+                        json_integer(1 + (continues ? field_integer(last, "count") : 0)));
+    if (continues)
+        json_array_remove(hints, index);
+    append(hints, hint, MAX_REVISITS);
+}
+
 static void take_in(struct history *history, const struct feed_message *message)
 {
     json_t *copy = stamped_copy(message->fields);
     if (message->topic == TOPIC_ROOM)
         extend_timeline(history, copy, message->captured);
     if (message->topic == TOPIC_HINT)
-        append(history->hints, copy, MAX_HINTS);
+        extend_revisits(history->hints, copy);
     else
         json_object_set_new(history->latest, topic_name(message->topic), copy);
 }

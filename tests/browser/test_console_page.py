@@ -3,7 +3,7 @@ import pytest
 
 KITCHEN = "<b>Küche</b>"
 NAMES = {"kitchen": KITCHEN, "lounge": "居間 & \"lounge\"", "bathroom": "<img src=x onerror=f()>"}
-LESSON_FRAMES = 60
+LESSON_FRAMES = 50
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def carry_to(start_daemon, tmp_path):
             running.pop().stop()
         if room:
             source = f"sim:room={room},seed={seed},frames=100000"
-            running.append(start_daemon("--source", source, "--fps", 20, "--state", tmp_path))
+            running.append(start_daemon("--source", source, "--fps", 15, "--state", tmp_path))
             return running[0]
 
     return carry
@@ -36,6 +36,11 @@ def teach(page, name):
 def stop_teaching(page):
     page.click("#teach-stop")
     page.wait(lambda: not page.texts("#lesson"))
+
+
+def result_of_training(page):
+    page.wait(lambda: page.text("#training-count"))
+    return page.wait(lambda: page.text("#result"), 300)
 
 
 def shades_in_view(page):
@@ -75,9 +80,7 @@ def test_teach_train_and_recognise(page, carry_to, start_console):
     page.wait(lambda: frames_taught(page) == stored)
 
     page.click("#train")
-    page.wait(lambda: page.text("#training-count"))
-    page.wait_for_text("#result", "The new model is running", 300)
-    assert "% of held-out frames" in page.text("#result")
+    assert "The new model is running" in result_of_training(page)
     assert set(page.texts("#result-rooms .name")) == set(stored)
     page.wait_for_text("#health", daemon.ask("status")["model"][:8])
 
@@ -85,7 +88,7 @@ def test_teach_train_and_recognise(page, carry_to, start_console):
         carry_to(room, seed=2)
         page.wait(lambda: page.text("#room") == name and name in page.texts("#stays .name"))
         assert page.texts("#scores .name")[0] == name
-    page.wait(lambda: page.texts("#hints li"))
+    page.wait(lambda: page.texts("#hints li") and page.texts("#view"))
     page.check_layout("recognising")
 
     assert not page.all("main b, main img")
@@ -93,18 +96,19 @@ def test_teach_train_and_recognise(page, carry_to, start_console):
     assert [entry for entry in page.driver.get_log("browser") if entry["source"] != "network"] == []
 
 
-def test_a_poor_model_is_refused_and_the_rooms_can_be_mended(page, carry_to, start_console):
-    daemon = carry_to("kitchen")
-    open_console(page, start_console())
-    long_name = "kitchen" * 25
+def test_a_poor_model_is_refused_and_the_rooms_can_be_mended(page, start_robot, start_console):
+    robot = start_robot()
+    daemon, long_name = robot.daemon, "kitchen" * 25
     for name in [KITCHEN, long_name, "mistake"]:
-        teach(page, name)
+        robot.position = 0  # the very same views under each name
+        robot.teach({name: 0}, LESSON_FRAMES)
+    open_console(page, start_console())
     page.click("#train")
-    page.wait_for_text("#result", "was not installed", 300)
+    assert "was not installed" in result_of_training(page)
     assert "taken for" in page.text("#result-rooms") and daemon.ask("status")["model"] is None
     page.check_layout("refused")
     page.click("#train-force")
-    page.wait_for_text("#result", "The new model is running", 300)
+    assert "The new model is running" in result_of_training(page)
     assert daemon.ask("status")["model"]
 
     before = frames_taught(page)

@@ -32,11 +32,14 @@ export function setList(id, items, draw) {
   byId(id).replaceChildren(...items.map(draw));
 }
 
-// Steps of the golden angle keep each new room's hue far from those before it.
-const hues = new Map();
-export function tinted(node, room) {
-  if (room != null && !hues.has(room)) hues.set(room, (170 + hues.size * 137.5) % 360);
-  node.style.setProperty("--room", room == null ? "#9aa5b1" : `hsl(${hues.get(room)} 60% 52%)`);
+// Neighbours in this list are far apart in hue. A room keeps the colour that it got first.
+const PALETTE = ["#14a898", "#f0902a", "#4a86e8", "#d9568b", "#7cae34", "#9068dc", "#d9b526",
+  "#2fb1d8", "#dd6049", "#a17a56"];
+const NO_ROOM = "#9aa5b1";
+const colours = new Map([[null, NO_ROOM]]);
+export function tinted(node, room = null) {
+  if (!colours.has(room)) colours.set(room, PALETTE[(colours.size - 1) % PALETTE.length]);
+  node.style.setProperty("--room", colours.get(room));
   return node;
 }
 

@@ -1,7 +1,8 @@
 // What the robot sees and makes of it: the picture, the room, the timeline and the hints.
 
 import {
-  barRow, byId, duration, element, percent, roomRow, setList, setText, show, showText, tinted,
+  barRow, byId, counted, duration, element, percent, roomRow, setList, setText, show, showText,
+  tinted,
 } from "./dom.js";
 import { getPicture, poll } from "./server.js";
 
@@ -11,11 +12,15 @@ const SHOWN_STAYS = 4;
 const TIMELINE_SPANS = [60, 120, 300, 600];
 const UNNAMED = { unknown: "Unknown place", blind: "Cannot see" };
 
-const camera = { working: false, inSight: true, aspect: undefined };
+const camera = { working: false, inSight: true, aspect: undefined, run: undefined };
+let stopWaiting = () => {};
 
 async function drawFrame() {
   if (!camera.working || !camera.inSight) return;
-  const picture = await getPicture("frame").catch(() => null);
+  const picture = await new Promise((resolve) => {
+    stopWaiting = () => resolve(null);
+    getPicture("frame").then(resolve, stopWaiting);
+  });
   show("view", picture && camera.working);
   if (!picture) return;
   const view = byId("view");
@@ -55,6 +60,8 @@ function drawRoom(status, room) {
     ([name, score]) => barRow(name, score, percent(score)));
 }
 
+const ago = (seconds) => (seconds < 2 ? "just now" : `${duration(seconds)} ago`);
+
 function drawTimeline({ now, timeline }) {
   const known = now - (timeline[0]?.from ?? now);
   const span = TIMELINE_SPANS.find((seconds) => seconds >= known) ?? TIMELINE_SPANS.at(-1);
@@ -70,18 +77,20 @@ function drawTimeline({ now, timeline }) {
   setText("timeline-start", `${span / 60} min ago`);
   const stays = timeline.filter((stay) => stay.until - stay.from >= 1).slice(-SHOWN_STAYS);
   const rows = stays.reverse().map((stay) => [stay.room, label(stay),
-    `${duration(now - stay.from)} ago, for ${duration(stay.until - stay.from)}`]);
-  setList("stays", rows, ([room, text, when]) => roomRow(room, text, element("span", "quiet", when)));
+    `${duration(stay.until - stay.from)}, until ${ago(now - stay.until).replace("just ", "")}`]);
+  setList("stays", rows,
+    ([room, text, when]) => roomRow(room, text, element("span", "quiet", when)));
 }
 
 function drawHints({ now, hints, status }) {
-  const rows = [...hints].reverse().map(({ match, stamp, score, received }) => [
+  const rows = [...hints].reverse().map(({ match, stamp, score, received, count }) => [
     match.room,
-    `${duration(now - received)} ago, as ${duration(Math.abs(stamp.sec - match.stamp.sec))} before`,
     percent(score),
+    `${counted(count, "hint")}, ${ago(now - received)}. ` +
+      `Seen ${duration(Math.abs(stamp.sec - match.stamp.sec))} before that.`,
   ]);
-  setList("hints", rows, ([room, when, score]) => roomRow(room, room ?? "Unnamed place",
-    element("span", "quiet", when), element("span", "figure", score)));
+  setList("hints", rows, ([room, score, when]) => roomRow(room, room ?? "Unnamed place",
+    element("span", "figure", score), element("span", "quiet", when)));
   const idle = status?.hints === null ? "Hints are turned off."
     : "A hint appears when the robot returns to a view that it remembers.";
   showText("no-hints", rows.length ? "" : idle);
@@ -91,6 +100,9 @@ export function drawLive(state) {
   camera.working = state.status?.camera === "ok";
   camera.aspect = state.snapshot?.aspect ?? camera.aspect;
   if (!camera.working) show("view", false);
+  // A daemon that has gone will not answer the request that it was given.
+  if (camera.run !== state.status?.run) stopWaiting();
+  camera.run = state.status?.run;
   drawRoom(state.status, camera.working ? state.room : undefined);
   drawTimeline(state);
   drawHints(state);

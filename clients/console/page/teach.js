@@ -68,10 +68,18 @@ function drawLesson(secondsLeft) {
   byId("lesson-time").value = secondsLeft / LESSON_SECONDS;
 }
 
+// A phone that locks itself would hide the Stop button. The browser may decline.
+let wakeLock;
+function stayAwake(wanted) {
+  wakeLock?.then((lock) => lock?.release());
+  wakeLock = wanted ? navigator.wakeLock?.request("screen").catch(() => null) : null;
+}
+
 export function drawTeaching({ status, now }) {
   const before = lesson;
   lesson = status?.teaching ?? null;
   if (lesson?.frames !== before?.frames) refreshTaught();
+  if (lesson?.room !== before?.room) stayAwake(lesson);
   if (lesson) drawLesson(lesson.seconds_left - (now - status.received));
   for (const id of ["lesson", "recording", "teach-stop"]) show(id, lesson);
   byId("teach-name").placeholder = lesson ? "Next room" : "Name this room";
@@ -87,6 +95,7 @@ byId("teach").addEventListener("submit", async (event) => {
     field.blur();
   }
 });
+byId("teach-name").addEventListener("input", () => showText("complaint", ""));
 byId("teach-stop").addEventListener("click", () => act("complaint", "teach-stop"));
 
 function openEditor(room) {
