@@ -5,12 +5,14 @@ SHARED_LIBRARIES := $(foreach name,roomd roomd-client,$(BUILD)/lib$(name).so.0 $
 $(BUILD)/libroomd.so.0: $(BUILD)/obj/core/roomd.o $(BUILD)/libcore.a
 $(BUILD)/libroomd-client.so.0: $(call objects,clients/c) $(ARCHIVES)
 $(BUILD)/%.so.0:
-	$(LINK) -shared -Wl,-soname,$(@F)
+	$(LINK) -shared -Wl,-soname,$(@F) -Wl,--no-undefined
 
 $(BUILD)/%.so: $(BUILD)/%.so.0
 	ln -sf $(<F) $@
 
 all: $(SHARED_LIBRARIES)
+
+$(BUILD)/tests/tools/ask_client: $(call objects,clients/c)
 
 TIDY_FLAGS += -idirafter core -idirafter clients/c
 

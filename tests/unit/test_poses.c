@@ -1,22 +1,18 @@
 /* The ROS 2 bridge's pose memory: which pose a keyframe gets, and when a hint may have it. */
 #include "clients/ros2/poses/memory.h"
 #include "core/base/file.h"
+#include "tests/support/testing.h"
 
 #include <math.h>
-#include <setjmp.h>
 #include <sqlite3.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-
-#include <cmocka.h>
 
 #define MS INT64_C(1000000)
 #define EPOCH INT64_C(1798900000123456789)
 
-static char folder[] = "/tmp/roomd-poses-XXXXXX", path[64];
+static char path[PATH_MAX];
 static struct pose_memory *memory;
 static struct stored_pose recalled;
 
@@ -224,9 +220,7 @@ static void refuses_newer_and_foreign_files(void **state)
 
 int main(void)
 {
-    if (!mkdtemp(folder))
-        return 1;
-    snprintf(path, sizeof path, "%s/" POSES_FILE, folder);
+    scratch_path(path, POSES_FILE);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(interpolates_whichever_comes_first, forget_all),
         cmocka_unit_test_teardown(guesses_across_no_gap, forget_all),
@@ -237,7 +231,5 @@ int main(void)
         cmocka_unit_test_teardown(warns_when_clocks_differ, forget_all),
         cmocka_unit_test_teardown(refuses_newer_and_foreign_files, forget_all),
     };
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    rmdir(folder);
-    return failures;
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

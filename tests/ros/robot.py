@@ -1,0 +1,94 @@
+"""The ROS 2 side of a robot: it publishes images and poses, and hears the bridge."""
+import contextlib
+import io
+import math
+import queue
+
+from PIL import Image
+
+from support.daemon import wait_until
+
+STRING = "std_msgs/msg/String"
+CLASSIFICATION = "vision_msgs/msg/Classification"
+DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
+HINT = "roomd_msgs/msg/Hint"
+IMAGE, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
+ODOMETRY = "nav_msgs/msg/Odometry"
+POSE, ESTIMATE = "geometry_msgs/msg/PoseStamped", "geometry_msgs/msg/PoseWithCovarianceStamped"
+
+OK, WARN, ERROR, STALE = range(4)
+POSE_NONE, POSE_KNOWN, POSE_OTHER_MAP, POSE_EARLIER_RUN = range(4)
+SECOND = 10**9
+PERIOD = SECOND // 5 + 1
+
+
+def nanoseconds(stamp):
+    return stamp["sec"] * SECOND + stamp["nanosec"]
+
+
+def header(stamp, frame_id):
+    return {"stamp": {"sec": stamp // SECOND, "nanosec": stamp % SECOND}, "frame_id": frame_id}
+
+
+def raw_image(pixels, encoding="mono8", width=None, **rest):
+    return {"height": len(pixels), "width": width or pixels.shape[1], "encoding": encoding,
+            "step": pixels[0].nbytes, "data": pixels.tobytes(), **rest}
+
+
+def encoded(pixels, form):
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, form, quality=95)
+    return {"format": form, "data": file.getvalue()}
+
+
+def pose_message(kind, stamp, frame_id, x, y, heading):
+    pose = {"position": {"x": x, "y": y},
+            "orientation": {"z": math.sin(heading / 2), "w": math.cos(heading / 2)}}
+    return {"header": header(stamp, frame_id),
+            "pose": pose if kind == POSE else {"pose": pose, "covariance": list(range(36))}}
+
+
+def status_when(diagnostics, part, wanted):
+    """The next wanted DiagnosticStatus of the "daemon" or the "bridge"."""
+    def pick(message):
+        return next(status for status in message["status"] if status["name"].endswith(part))
+    return pick(diagnostics.next(lambda message: wanted(pick(message))))
+
+
+class RosRobot:
+    def __init__(self, peer, image_kind=IMAGE, pose_kind=None, reliable=True):
+        self.peer, self.pose_kind = peer, pose_kind
+        self.labels = peer.subscribe("/roomd/classification", CLASSIFICATION)
+        self.hints = peer.subscribe("/roomd/hint", HINT)
+        self.diagnostics = peer.subscribe("/diagnostics", DIAGNOSTICS)
+        self.publish_image = peer.advertise("/image", image_kind, reliable)
+        self.publish_pose = pose_kind and peer.advertise("/pose", pose_kind)
+        self.stamp = 1_700_000_000_123_456_789  # a double cannot hold it
+
+    def send(self, image):
+        self.stamp += PERIOD
+        self.publish_image({**image, "header": header(self.stamp, "eye")})
+
+    def label(self, **options):
+        return self.labels.next(
+            lambda label: nanoseconds(label["header"]["stamp"]) == self.stamp, **options)
+
+    def show(self, image):
+        self.send(image)
+        return self.label()
+
+    def connect(self, image):
+        """Repeats the image until it is labelled, and the bridge has all its inputs."""
+        def is_labelled():
+            self.send(image)
+            with contextlib.suppress(queue.Empty):
+                return self.label(timeout=0.5)
+        label = wait_until(is_labelled, "a label")
+        if self.pose_kind:
+            self.diagnostics.drain()
+            status_when(self.diagnostics, "bridge", lambda status: status["level"] == OK)
+        return label
+
+    def locate(self, frame_id, x, y, heading, offset=0):
+        """Publishes the pose for the last image's stamp plus `offset`."""
+        self.publish_pose(pose_message(self.pose_kind, self.stamp + offset, frame_id, x, y, heading))

@@ -1,0 +1,18 @@
+# make ros-test: the bridges against Fast DDS and a ROS 1 master. Arguments for pytest go in ROS_TESTS.
+ROS_TEST_PACKAGES := g++ iproute2 libfastrtps-dev python3-rosidl python3-rospy python3-rosmaster \
+    python3-roslaunch python3-rostopic python3-std-msgs python3-diagnostic-msgs python3-sensor-msgs \
+    catkin ros-message-generation libstd-msgs-dev
+ROS_TESTS ?= tests/ros
+
+$(BUILD)/tests/ros/fastdds.so: tests/ros/peer/fastdds.cpp
+	@mkdir -p $(@D)
+	$(CXX) -std=c++17 -Wall -Wextra $(WERROR) -shared -fPIC -o $@ $< -lfastrtps -lfastcdr
+
+ros-programs:
+	@scripts/need-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) $(ROS_TEST_PACKAGES)
+	@$(MAKE) -s -j$$(nproc) all $(BUILD)/tests/tools/show_tour $(BUILD)/tests/ros/fastdds.so
+
+ros-test: ros-programs
+	ROOMD_BUILD=$(abspath $(BUILD)) tests/rigs/loopback-run $(PYTHON) -m pytest -q $(ROS_TESTS)
+
+.PHONY: ros-programs ros-test

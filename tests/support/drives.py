@@ -1,0 +1,10 @@
+"""Endless drives through the simulated flat, for tests of a daemon's clients."""
+
+KITCHEN = "sim:room=kitchen,frames=100000"
+
+
+def quick_loops(model, folder):
+    """Arguments for a roomd that circles in the kitchen and soon gives hints."""
+    config = folder / "loops.conf"
+    config.write_text("[hints]\nrecent_seconds = 0.5\n")
+    return "--model", model, "--source", KITCHEN, "--fps", 100, "--config", config

@@ -1,0 +1,181 @@
+"""libroomd-client, libroomd and the examples, beside a real daemon."""
+import json
+import os
+import re
+import shlex
+import signal
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+
+from support.daemon import split, wait_until
+from support.drives import KITCHEN, quick_loops
+
+pytest_plugins = ["support.background"]
+
+
+class Client:
+    def __init__(self, background):
+        self.background = background
+
+    def ask(self, what="room"):
+        self.background.process.stdin.write(what + "\n")
+        return json.loads(self.background.line())
+
+    def becomes(self, state):
+        return wait_until(lambda: (room := self.ask())["state"] == state and room, state)
+
+
+@pytest.fixture
+def start_client(start_process, program):
+    return lambda *arguments, **variables: Client(
+        start_process(*program("tests/tools/ask_client").command, *arguments, **variables))
+
+
+@pytest.fixture(scope="module")
+def prefix(top, build, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prefix")
+    subprocess.run(["make", "-s", "install", f"BUILD={os.path.relpath(build, top)}",
+                    f"PREFIX={folder}"], cwd=top, check=True)
+    return folder
+
+
+def build_example(prefix, name, library):
+    flags = subprocess.check_output(["pkg-config", "--cflags", "--libs", library], text=True,
+                                    env={"PKG_CONFIG_PATH": prefix / "lib/pkgconfig"})
+    subprocess.run(["cc", "-std=c99", "-Wall", "-Werror", *shlex.split(os.environ.get("CFLAGS", "")),
+                    prefix / f"share/doc/roomd/examples/{name}.c", "-o", prefix / name,
+                    *shlex.split(flags), f"-Wl,-rpath,{prefix}/lib"], check=True)
+    return prefix / name
+
+
+def as_client_gives(fields):
+    return {"run": fields["run"], "frame": fields["frame"],
+            "stamp": fields["stamp"]["sec"] * 10**9 + fields["stamp"]["nanosec"]}
+
+
+def test_client_follows_stops_and_restarts(start_client, start_daemon, sim_model):
+    client = start_client()
+    assert "not running" in client.ask()["problem"]
+    assert not client.ask()["news"]
+    for end, words in [(signal.SIGKILL, "has gone"), (signal.SIGTERM, "has stopped")]:
+        daemon = start_daemon("--model", sim_model, "--source", KITCHEN, "--fps", 20)
+        room = client.becomes("known")
+        assert room["known"] and room["name"] == "kitchen" and 0 <= room["age"] < 2
+        assert room["frame"]["run"] == daemon.ask("status")["run"]
+        daemon.stop(end)
+        room = client.becomes("offline")
+        assert (room["known"], room["name"], room["age"]) == (False, "", None)
+        assert words in room["problem"]
+
+
+def test_an_old_room_is_never_given(start_client, start_process, start_daemon, sim_model, top):
+    """Not from a frozen daemon, and not from the queue of a client that was frozen itself."""
+    daemon = start_daemon("--model", sim_model, "--source", KITCHEN, "--fps", 20)
+    awake, sleeper = start_client(), start_client()
+    example = start_process(sys.executable, top / "clients/examples/follow.py", daemon.publish)
+    example.line("room kitchen")
+    awake.becomes("known")
+    sleeper.becomes("known")
+    sleeper.background.process.send_signal(signal.SIGSTOP)
+    last = awake.ask()["frame"]["frame"]
+    wait_until(lambda: awake.ask()["frame"]["frame"] > last + 3)
+    daemon.process.send_signal(signal.SIGSTOP)
+    try:
+        assert "silent" in awake.becomes("offline")["problem"]
+        example.line("stale")
+        sleeper.background.process.send_signal(signal.SIGCONT)
+        assert not any(sleeper.ask()["known"] or time.sleep(0.005) for _ in range(20))
+    finally:
+        daemon.process.send_signal(signal.SIGCONT)
+    awake.becomes("known")
+    sleeper.becomes("known")
+
+
+def test_states_without_a_room(start_client, start_daemon, sim_model):
+    client = start_client()
+    for state, arguments in [("blind", ("--model", sim_model, "--source", "sim:light=dark")),
+                             ("unknown", ("--source", "sim")),
+                             ("stale", ("--source", "/dev/v4l/by-id/none"))]:
+        daemon = start_daemon(*arguments, "--fps", 20)
+        room = client.becomes(state)
+        assert not room["known"] and not room["name"] and bool(room["problem"]) == (state == "stale")
+        daemon.stop()
+
+
+def test_hints_wait_in_order(start_client, start_daemon, sim_model, tmp_path):
+    client = start_client()
+    assert client.ask("hint") == {"news": False}
+    daemon = start_daemon(*quick_loops(sim_model, tmp_path))
+    sent = daemon.subscribe("hint", "status")
+    client.becomes("known")
+    wait_until(lambda: daemon.ask("status")["hints"]["outcomes"]["hint"] >= 10, "hints")
+    daemon.stop()
+    hints = [fields for fields in sent.until_stopping() if fields["topic"] == "hint"]
+    client.becomes("offline")
+    taken = list(iter(lambda: client.ask("hint"), {"news": False}))
+    assert taken and taken == [
+        {"news": True, "frame": as_client_gives(hint), "match": as_client_gives(hint["match"]),
+         "room": hint["match"]["room"] or "", "score": hint["score"], "shift": hint["shift"]}
+        for hint in hints[-len(taken):]]
+
+
+def test_client_over_tcp_with_keys(start_client, start_daemon, sim_model, roomctl, tmp_path):
+    (tmp_path / "clients").mkdir()
+    roomctl("keys", tmp_path / "daemon")
+    roomctl("keys", tmp_path / "clients/me")
+    config = tmp_path / "roomd.conf"
+    config.write_text(f"[security]\nkey = {tmp_path}/daemon.key_secret\n"
+                      f"clients = {tmp_path}/clients\n")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        endpoint = f"tcp://127.0.0.1:{probe.getsockname()[1]}"
+    start_daemon("--model", sim_model, "--source", KITCHEN, "--fps", 20, "--config", config,
+                 "--publish", endpoint)
+    client = start_client(endpoint, ROOMD_KEY=f"{tmp_path}/clients/me.key_secret",
+                          ROOMD_SERVER_KEY=f"{tmp_path}/daemon.key")
+    assert 0 <= client.becomes("known")["age"] < 2
+
+
+def test_a_bad_endpoint_is_named(program):
+    assert "kitchen:5555" in program("tests/tools/ask_client")("kitchen:5555", status=1).stderr
+
+
+def test_c_example(prefix, start_process, start_daemon, sim_model, tmp_path):
+    example = start_process(build_example(prefix, "follow", "roomd-client"))
+    example.line("offline")
+    daemon = start_daemon(*quick_loops(sim_model, tmp_path))
+    example.line("room kitchen")
+    assert example.line("hint").endswith(daemon.ask("status")["run"])
+    daemon.stop()
+    example.line("offline")
+
+
+def test_libroomd_agrees_with_the_daemon(prefix, program, sim_model, tours):
+    tour, example = "sim:seed=2,frames=120", build_example(prefix, "recognise", "roomd")
+    frames = tours.pixels(tour, size=(320, 240)).astype("u1").tobytes()
+    lines = subprocess.check_output([example, sim_model, "320", "240"], input=frames).decode()
+    printed = program("roomd")("--model", sim_model, "--source", tour, "--fast", "--no-hints",
+                               "--print").stdout.splitlines()
+    labels = [fields for topic, fields in map(split, printed) if topic == "room"]
+    for line, label in zip(lines.splitlines(), labels, strict=True):
+        _, state, room, confidence = line.split("\t")
+        assert (state, room or None) == (label["state"], label["room"])
+        assert float(confidence) == pytest.approx(label["confidence"], abs=1e-3)
+    assert len({label["room"] for label in labels} - {None}) > 1
+
+    refused = subprocess.run([example, __file__, "320", "240"], capture_output=True, text=True)
+    assert refused.returncode == 1 and __file__ in refused.stderr
+
+
+@pytest.mark.parametrize("name, unwanted", [("roomd", "blas|lapack|zmq|sqlite"),
+                                            ("roomd-client", "blas|lapack|svm|jpeg|sqlite")])
+def test_libraries_export_their_header_and_no_more(prefix, name, unwanted):
+    library = prefix / f"lib/lib{name}.so"
+    code = re.sub(r"/\*.*?\*/", "", (prefix / f"include/{name}.h").read_text(), flags=re.S)
+    exported = subprocess.check_output(["nm", "-Dj", "--defined-only", library], text=True)
+    assert set(exported.split()) == set(re.findall(r"(roomd_\w+)\(", code))
+    assert f"[lib{name}.so.0]" in subprocess.check_output(["readelf", "-d", library], text=True)
+    assert not re.search(f"lib\\w*({unwanted})", subprocess.check_output(["ldd", library], text=True))
