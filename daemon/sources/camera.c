@@ -21,6 +21,8 @@
 #define DAMAGED_RUN 5.0 /* of nothing but damaged frames, before starting afresh */
 #define DRIVER_DELAY 1.0
 
+enum { LEFTOVER_FRAMES = 2 };
+
 struct camera {
     struct camera_mode wish;
     char path[PATH_MAX];
@@ -125,11 +127,13 @@ static bool is_wanted(struct source *source, const struct stream_buffer *buffer,
         return false;
     }
     int64_t age;
-    /* Some drivers start with the last frame of an earlier run. */
-    if (!age_by_driver(camera, buffer->stamp, &age) && next.number == camera->first_number)
-        return false;
+    bool is_dated = age_by_driver(camera, buffer->stamp, &age);
     source_frame_stamp(&next, age);
     next.seconds = (double)next.monotonic / NANOSECONDS_PER_SECOND;
+    /* Some drivers start with the last frames of an earlier run. */
+    if (is_dated ? next.seconds < camera->opened
+                 : next.number < camera->first_number + LEFTOVER_FRAMES)
+        return false;
     if (age < 0)
         source_frame_stamp(&next, 0);
     next.aspect = converter_aspect(camera->converter);

@@ -12,6 +12,9 @@
 
 enum { WANTED_BUFFERS = 4 };
 
+/* A driver's time may be anything, and must still fit as nanoseconds. */
+#define LATEST_SECOND (INT64_C(1) << 33)
+
 struct stream {
     const char *path;
     struct video_node node;
@@ -240,7 +243,8 @@ enum take_result stream_take(struct stream *stream, struct stream_buffer *buffer
         .bytes = stream->maps[index].bytes + offset,
         .size = end - offset,
         .flagged = exchange.buffer.flags & V4L2_BUF_FLAG_ERROR,
-        .stamp = time.tv_sec * NANOSECONDS_PER_SECOND + time.tv_usec * 1000,
+        .stamp =
+            CLAMP(time.tv_sec, 0, LATEST_SECOND) * NANOSECONDS_PER_SECOND + time.tv_usec * 1000,
     };
     return TAKE_BUFFER;
 }
