@@ -116,7 +116,12 @@ void describer_look(struct describer *describer, const struct image *frame)
 
 const struct histogram *describer_count(struct describer *describer, enum region region)
 {
-    const struct pyramid *pyramid = &describer->settings.pyramid;
+    return describer_count_in(describer, region, &describer->settings.pyramid);
+}
+
+const struct histogram *describer_count_in(struct describer *describer, enum region region,
+                                           const struct pyramid *pyramid)
+{
     describer->histogram.size = 0;
     for (int m = 0, first_bin = 0; m < describer->map_count; m++) {
         const struct word_map *map = &describer->maps[m];

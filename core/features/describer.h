@@ -39,6 +39,9 @@ void describer_look(struct describer *describer, const struct image *frame);
 
 /* The histogram of a region of the frame last looked at, valid until the next call. */
 const struct histogram *describer_count(struct describer *describer, enum region region);
+/* The same in another pyramid, which has no more cells than the describer's own. */
+const struct histogram *describer_count_in(struct describer *describer, enum region region,
+                                           const struct pyramid *pyramid);
 
 /* Before there is a vocabulary: writes `count` descriptors from random places at each scale. */
 struct random;

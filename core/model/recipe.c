@@ -87,6 +87,14 @@ enum region recipe_live_region(const struct recipe *recipe)
     return recipe->kernel == KERNEL_CHI2 ? REGION_CENTRE : REGION_WHOLE;
 }
 
+/* S is a sum, so the fewer the tangents, the more each must weigh. */
+double recipe_gamma(const struct recipe *recipe, double labelled_share)
+{
+    if (!isnan(recipe->gamma))
+        return recipe->gamma;
+    return !recipe->invariances ? 0 : labelled_share < 0.1 ? 0.9 : 0.5;
+}
+
 static bool check_vocabulary(const struct vocabulary_settings *settings, struct error *error)
 {
     int leaves = settings->words / settings->branches;

@@ -49,6 +49,9 @@ static inline bool recipe_has(const struct recipe *recipe, enum invariance invar
 enum region recipe_training_region(const struct recipe *recipe);
 enum region recipe_live_region(const struct recipe *recipe);
 
+/* γ, with the choice made where the recipe leaves it open. */
+double recipe_gamma(const struct recipe *recipe, double labelled_share);
+
 bool recipe_named(struct recipe *recipe, const char *name, struct error *error);
 /* Applies "key=value", as given to --set. */
 bool recipe_set(struct recipe *recipe, const char *assignment, struct error *error);

@@ -48,14 +48,6 @@ static bool list_rooms(const struct study *study, struct model_room *records, st
     return true;
 }
 
-/* S is a sum, so the fewer the tangents, the more each must weigh. */
-static double gamma_for(const struct study *study)
-{
-    if (!isnan(study->recipe->gamma))
-        return study->recipe->gamma;
-    return !study->recipe->invariances ? 0 : study->labelled_share < 0.1 ? 0.9 : 0.5;
-}
-
 static void transform_points(const struct study *study, const struct matrix *transform,
                              struct matrix batch)
 {
@@ -81,7 +73,8 @@ static bool whiten(const struct study *study, struct projection *projection, str
         return false;
     if (study->recipe->tangent_scale == TANGENTS_NORMALISED)
         whitening_normalise(&whitening, study->pca.dimensions);
-    if (!whitening_matrix(&whitening, gamma_for(study), &transform, error))
+    if (!whitening_matrix(&whitening, recipe_gamma(study->recipe, study->labelled_share),
+                          &transform, error))
         return false;
     transform_points(study, &transform, batch);
     return kernel_pca_fold(&study->pca, &transform, projection, study->arena, error);
