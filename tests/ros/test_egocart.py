@@ -1,24 +1,23 @@
 """A robot that mapped a supermarket is switched on again, lost, and told where it is."""
-import csv
 import math
 import statistics
 
 import numpy as np
 
 from ros.robot import COMPRESSED, ESTIMATE, POSE_KNOWN, SECOND, RosRobot, encoded, nanoseconds
+from support.striped_tours import read_rows, write_rows
 
 
 def read_tour(path):
-    with open(path, newline="") as file:
-        return [({"format": "jpeg", "data": (path.parent / row["path"]).read_bytes()},
-                 [float(row[name]) for name in ("x", "y", "heading")])
-                for row in csv.DictReader(file)]
+    return [({"format": "jpeg", "data": (path.parent / row["path"]).read_bytes()},
+             [float(row[name]) for name in ("x", "y", "heading")]) for row in read_rows(path)]
 
 
 def test_hinted_poses_are_within_two_metres(roomctl, data, start_daemon, start_bridge, start_peer,
                                             frames_source, tmp_path):
     model, store = tmp_path / "store.model", data / "egocart"
-    roomctl("train", store / "tour4.csv", "-o", model)
+    rows = [{**row, "path": store / row["path"]} for row in read_rows(store / "tour4.csv")[::10]]
+    roomctl("train", write_rows(tmp_path / "tenth.csv", rows), "-o", model)
     robot = RosRobot(start_peer(), COMPRESSED, ESTIMATE)
 
     def switch_on():
@@ -37,7 +36,7 @@ def test_hinted_poses_are_within_two_metres(roomctl, data, start_daemon, start_b
     robot.stamp += 86400 * SECOND
     daemon, bridge = switch_on()
     robot.hints.drain()
-    sent, truth = daemon.subscribe("hint", "status"), {}
+    sent, truth = daemon.subscribe("hint", "status", rcvhwm=0), {}
     sent.next()
     for image, pose in read_tour(store / "tour6.csv"):
         robot.show(image)
@@ -48,6 +47,7 @@ def test_hinted_poses_are_within_two_metres(roomctl, data, start_daemon, start_b
     errors = []
     for hint in hints:
         position = hint["pose"]["pose"]["pose"]["position"]
+        assert (hint["pose_status"] == POSE_KNOWN) == (hint["match_run"] != hint["run"])
         if hint["pose_status"] == POSE_KNOWN:
             errors.append(math.dist(truth[nanoseconds(hint["header"]["stamp"])],
                                     (position["x"], position["y"])))

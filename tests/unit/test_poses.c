@@ -186,7 +186,7 @@ static void warns_when_clocks_differ(void **state)
         add(frame);
     pose_memory_health(memory, &health);
     assert_int_equal(health.missed, 20);
-    assert_non_null(strstr(health.problem.message, "one clock"));
+    assert_non_null(strstr(health.problem.message, "same clock"));
 }
 
 static void assert_refused_untouched(const char *sql, const char *reason)

@@ -77,7 +77,7 @@ static void miss(struct pose_memory *memory)
 {
     count(memory, &memory->health.missed);
     if (++memory->misses_in_a_row == MISSES_WORTH_A_WARNING)
-        report(memory, "keyframes get no poses: are images and poses stamped by one clock?");
+        report(memory, "keyframes get no poses: do poses arrive, stamped by the same clock?");
 }
 
 static bool is_in_map(const struct pose_memory *memory, const struct pose *pose)
