@@ -85,13 +85,13 @@ static void a_ramp_stays_a_ramp_at_any_size(void **state)
                 *at(&source, x, y) =
                     lround(120 * ((x + 0.5) / source.width + (y + 0.5) / source.height));
         image_fit(&source, 1, 0, &target);
-        double worst = 0;
+        int strays = 0;
         for (int y = 0; y < target.height; y++)
             for (int x = 0; x < target.width; x++) {
                 double exact = 120 * ((x + 0.5) / target.width + (y + 0.5) / target.height);
-                worst = fmax(worst, fabs(*at(&target, x, y) - exact));
+                strays += fabs(*at(&target, x, y) - exact) > 4.5;
             }
-        assert_in_range(lround(worst), 0, 4);
+        assert_int_equal(strays, 0);
         image_free(&source);
         image_free(&target);
     }
