@@ -39,9 +39,10 @@ export function followCamera() {
 }
 
 function verdict(status, room) {
-  if (!status) return ["Not connected", "Waiting for roomd to come back"];
-  if (!room) return ["No frames", `The camera is ${status.camera}`];
-  if (room.room != null) return [room.room];
+  if (!status) return ["Not connected", "This page keeps trying"];
+  if (status.camera !== "ok") return ["No frames", `The camera is ${status.camera}`];
+  if (!room) return ["No frames", "None has been labelled lately"];
+  if (room.room != null) return [room.room, `This frame alone: ${room.raw}`];
   if (room.state === "blind") return [UNNAMED.blind, "The view is dark, covered or blank"];
   if (room.best == null) return ["No rooms yet", "Teach two rooms or more, then train"];
   return [UNNAMED.unknown, `No taught room fits. The nearest is ${room.best}`];
@@ -52,7 +53,7 @@ function drawRoom(status, room) {
   const named = room?.room != null;
   setText("room", title);
   byId("room").classList.toggle("unnamed", !named);
-  showText("room-note", note);
+  setText("room-note", note);
   setText("confidence", named ? percent(room.confidence) : "");
   tinted(byId("confidence").parentNode, room?.room);
   const scores = Object.entries(room?.scores ?? {}).sort((a, b) => b[1] - a[1]);

@@ -9,11 +9,11 @@ import { drawTraining } from "./train.js";
 
 const STATE_INTERVAL_MS = 200;
 
-function drawLink({ status, absence, offline }) {
+function drawLink({ status, room, absence, offline }) {
   const [text, tone] = offline ? ["Offline", "bad"]
     : absence ? ["roomd is away", "bad"]
     : !status ? ["Connecting", "warn"]
-    : status.camera !== "ok" ? ["No picture", "warn"]
+    : status.camera !== "ok" || !room ? ["No frames", "warn"]
     : ["Live", "good"];
   setText("link", text);
   byId("link").className = `badge ${tone}`;
