@@ -20,5 +20,5 @@ static int run(int argc, char **argv)
     return command_failed(&error);
 }
 
-const struct command console_command = {
-    COMMANDS_TEACHING, "Serve a web page to watch, teach and train", run};
+const struct command console_command = {COMMANDS_TEACHING,
+                                        "Serve a web page to watch, teach and train", run};

@@ -1,6 +1,7 @@
 #include "clients/console/certificate.h"
 
 #include "core/base/file.h"
+#include "core/base/numbers.h"
 
 #include <gnutls/crypto.h>
 #include <gnutls/x509.h>
@@ -100,11 +101,11 @@ static int add_host(gnutls_x509_crt_t draft, const char *host)
 
 static int add_hosts(gnutls_x509_crt_t draft, const struct guard *guard, const struct ip *listening)
 {
-    const char *names[] = {"localhost", "127.0.0.1", guard->machine, guard->machine_local, NULL};
+    const char *names[] = {"localhost", "127.0.0.1", guard->machine, guard->machine_local};
     struct ip addresses[MAX_IPS];
     int address_count = ips_reaching(listening, addresses), status = 0;
-    for (const char **name = names; *name && !status; name++)
-        status = add_host(draft, *name);
+    for (size_t index = 0; index < COUNT_OF(names) && !status; index++)
+        status = add_host(draft, names[index]);
     for (int index = 0; index < guard->other_hosts.count && !status; index++)
         status = add_host(draft, guard->other_hosts.items[index]);
     for (int index = 0; index < address_count && !status; index++)
