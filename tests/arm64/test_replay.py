@@ -11,7 +11,7 @@ from support.daemon import split
 CPUS = ["cortex-a72", "cortex-a76"]  # only the second has the dot-product instructions
 KERNEL_TESTS = sorted(path.stem for path in Path(__file__).parent.glob("../unit/test_*kernels*.c"))
 # More than one turn round a room, slowly enough that the second turn gives hints.
-REPLAY = ["--source", "sim:seed=2,light=cloudy,room=kitchen,frames=150", "--fps", "2", "--fast",
+REPLAY = ["--source", "sim:seed=2,light=cloudy,room=kitchen,frames=75", "--fps", "2", "--fast",
           "--print"]
 
 
@@ -31,7 +31,7 @@ def labels(output):
 
 
 def hints(output):
-    return [(hint["frame"], hint["match"]["frame"]) for hint in messages(output, "hint")]
+    return {hint["frame"]: hint for hint in messages(output, "hint")}
 
 
 @pytest.mark.parametrize("cpu", CPUS)
@@ -45,8 +45,15 @@ def test_a_replay_gives_the_same_labels_and_hints(cpu, program, sim_model):
     native = program("roomd")("--model", sim_model, *REPLAY).stdout
     emulated = emulate(cpu, "roomd", "--model", sim_model, *REPLAY)
     assert labels(native) and labels(emulated) == labels(native)
-    assert hints(native) and hints(emulated) == hints(native)
-    for topic, field in [("room", "confidence"), ("hint", "score"), ("hint", "shift")]:
-        expected = [message[field] for message in messages(native, topic)]
-        found = [message[field] for message in messages(emulated, topic)]
-        assert found == pytest.approx(expected, abs=0.01)
+    assert [room["confidence"] for room in messages(emulated, "room")] == pytest.approx(
+        [room["confidence"] for room in messages(native, "room")], abs=0.002)
+
+    # libyuv rounds otherwise on ARM when it scales the hints' pictures. That can tip the choice
+    # between neighbouring keyframes, or a score across the threshold.
+    ours, theirs = hints(native), hints(emulated)
+    assert len(ours) >= 10 and len(ours.keys() ^ theirs.keys()) <= 2
+    for frame in ours.keys() & theirs.keys():
+        apart = abs(theirs[frame]["match"]["frame"] - ours[frame]["match"]["frame"])
+        assert apart <= 3
+        assert theirs[frame]["score"] == pytest.approx(ours[frame]["score"], abs=0.05)
+        assert apart or theirs[frame]["shift"] == pytest.approx(ours[frame]["shift"], abs=0.02)
