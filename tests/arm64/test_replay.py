@@ -35,9 +35,10 @@ def hints(output):
 
 
 @pytest.mark.parametrize("cpu", CPUS)
-@pytest.mark.parametrize("name", KERNEL_TESTS)
-def test_kernels_match_their_portable_twins(cpu, name):
-    assert "[       OK ]" in emulate(cpu, f"tests/unit/{name}")
+def test_kernels_match_their_portable_twins(cpu):
+    assert KERNEL_TESTS
+    for name in KERNEL_TESTS:
+        assert "[       OK ]" in emulate(cpu, f"tests/unit/{name}")
 
 
 @pytest.mark.parametrize("cpu", CPUS)

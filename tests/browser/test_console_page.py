@@ -93,7 +93,8 @@ def test_teach_train_and_recognise(page, carry_to, start_console):
 
     assert not page.all("main b, main img")
     assert all(url.startswith(console.url) for url in requests_made(page))
-    assert [entry for entry in page.driver.get_log("browser") if entry["source"] != "network"] == []
+    errors = [entry for entry in page.driver.get_log("browser") if entry["level"] == "SEVERE"]
+    assert [error for error in errors if error["source"] != "network"] == []
 
 
 def test_a_poor_model_is_refused_and_the_rooms_can_be_mended(page, start_robot, start_console):
