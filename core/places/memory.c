@@ -40,7 +40,7 @@ struct memory {
     char *path;
     struct store *store; /* NULL if it would not open */
     bool loading;
-    bool partly_loaded; /* then writing could clash with rows that were never seen */
+    bool read_only; /* after a failed read: writing could make damage worse */
     bool failed;
     struct error failure;
     int unsaved[MAX_UNSAVED], unsaved_count; /* slots, oldest first */
@@ -53,6 +53,12 @@ static bool note(struct memory *memory, bool succeeded)
 {
     memory->failed |= !succeeded;
     return succeeded;
+}
+
+static bool note_read(struct memory *memory, bool succeeded)
+{
+    memory->read_only |= !succeeded;
+    return note(memory, succeeded);
 }
 
 struct memory *memory_new(const struct places_settings *settings, const char *path,
@@ -135,10 +141,8 @@ bool memory_load_more(struct memory *memory)
     if (!memory->loading)
         return false;
     bool read = store_begin(memory->store, &memory->failure) && load_batch(memory);
-    if (!note(memory, store_end(memory->store, read, &memory->failure))) {
-        memory->partly_loaded = true;
+    if (!note_read(memory, store_end(memory->store, read, &memory->failure)))
         memory->loading = false;
-    }
     return memory->loading;
 }
 
@@ -150,12 +154,12 @@ static bool open_late(struct memory *memory)
     memory->store = store_open(memory->path, &memory->failure);
     if (!memory->store)
         return false;
-    memory->partly_loaded =
-        !store_read_next(memory->store, 0, &first, &memory->failure) ||
-        (first.id != 0 &&
-         !fail(&memory->failure, "%s could not be read at the start; restart roomd to use it",
-               memory->path));
-    return !memory->partly_loaded;
+    if (!note_read(memory, store_read_next(memory->store, 0, &first, &memory->failure)))
+        return false;
+    return note_read(memory, first.id == 0 ||
+                                 fail(&memory->failure,
+                                      "%s could not be read at the start; restart roomd to use it",
+                                      memory->path));
 }
 
 static bool write_changes(struct memory *memory)
@@ -180,7 +184,7 @@ static bool write_changes(struct memory *memory)
 
 void memory_save(struct memory *memory)
 {
-    if (memory->loading || memory->partly_loaded ||
+    if (memory->loading || memory->read_only ||
         !note(memory, (memory->store || open_late(memory)) && write_changes(memory)))
         return;
     for (int slot = 0; slot < memory->slot_count; slot++)
@@ -204,7 +208,7 @@ bool memory_clear(struct memory *memory, struct error *error)
     memory->index = empty;
     free_unsaved(memory);
     memory->count = memory->slot_count = 0;
-    memory->loading = memory->partly_loaded = false;
+    memory->loading = memory->read_only = false;
     memory->store = store_open(memory->path, &memory->failure);
     memory->failed = !memory->store;
     return true;
@@ -254,7 +258,8 @@ bool memory_read_spots(struct memory *memory, int slot, struct spots *spots)
 {
     const struct entry *entry = &memory->entries[slot];
     if (!entry->unsaved)
-        return note(memory, store_read_spots(memory->store, entry->id, spots, &memory->failure));
+        return note_read(memory,
+                         store_read_spots(memory->store, entry->id, spots, &memory->failure));
     *spots = entry->unsaved->view.spots;
     return true;
 }
@@ -263,8 +268,8 @@ bool memory_read_identity(struct memory *memory, int slot, struct keyframe *iden
 {
     const struct entry *entry = &memory->entries[slot];
     if (!entry->unsaved)
-        return note(memory,
-                    store_read_identity(memory->store, entry->id, identity, &memory->failure));
+        return note_read(memory,
+                         store_read_identity(memory->store, entry->id, identity, &memory->failure));
     *identity = entry->unsaved->identity;
     return true;
 }

@@ -1,0 +1,305 @@
+/* Keyframes in the index and on disk: churn, caps, eviction, and files and disks that fail. */
+#include "tests/support/testing.h"
+
+#include "core/base/file.h"
+#include "core/base/numbers.h"
+#include "core/base/random.h"
+#include "core/places/memory.h"
+#include "core/places/store_file.h"
+
+#include <math.h>
+#include <signal.h>
+#include <sqlite3.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static char path[PATH_MAX];
+
+static struct view view_numbered(int number)
+{
+    struct random random = random_seeded(number, 0);
+    struct view view = {.summary.term_count = MAX_SPOTS, .spots.first = {0, 100, 200, MAX_SPOTS}};
+    for (int i = 0; i < MAX_SPOTS; i++) {
+        view.summary.layout[i % LAYOUT_BYTES] = random_bits(&random);
+        view.summary.terms[i] =
+            (struct term){random_below(&random, WORD_COUNT), random_bits(&random)};
+        view.spots.patches[i].bits[i % PATCH_BYTES] = random_bits(&random);
+    }
+    return view;
+}
+
+static struct memory *open_with(int max_keyframes, int max_mebibytes)
+{
+    struct error error;
+    struct memory *memory = memory_new(
+        &(struct places_settings){.max_keyframes = max_keyframes, .max_mebibytes = max_mebibytes},
+        path, &error);
+    assert_succeeds(memory, error);
+    while (memory_load_more(memory))
+        continue;
+    return memory;
+}
+
+static struct memory *open_memory(int max_keyframes)
+{
+    return open_with(max_keyframes, 512);
+}
+
+static void close_memory(struct memory *memory)
+{
+    memory_save(memory);
+    memory_free(memory);
+}
+
+/* Returns the number of the keyframe that left, or -1. */
+static int add(struct memory *memory, int number)
+{
+    struct view view = view_numbered(number);
+    struct place_result result = {0};
+    memory_add(memory, &view, &(struct keyframe){"run", number, -number, "'); --Küche"}, 0,
+               &result);
+    assert_true(result.added);
+    return result.has_evicted ? result.evicted.frame : -1;
+}
+
+static void add_range(struct memory *memory, int from, int to)
+{
+    for (int number = from; number < to; number++)
+        add(memory, number);
+}
+
+/* The slot that holds this view, whole, or NO_SLOT. */
+static int slot_of(struct memory *memory, int number)
+{
+    struct view view = view_numbered(number);
+    struct keyframe identity;
+    struct spots spots;
+    int slot, by_layout;
+    if (!memory_find(memory, LIKE_TERMS, &view.summary, INFINITY, 1, &slot) ||
+        !memory_read_identity(memory, slot, &identity) || identity.frame != number ||
+        !memory_read_spots(memory, slot, &spots))
+        return NO_SLOT;
+    assert_int_equal(memory_find(memory, LIKE_LAYOUT, &view.summary, INFINITY, 1, &by_layout), 1);
+    assert_int_equal(by_layout, slot);
+    assert_memory_equal(&spots, &view.spots, sizeof spots);
+    assert_int_equal(identity.stamp, -number);
+    assert_string_equal(identity.room, "'); --Küche");
+    return slot;
+}
+
+static struct places_status status_of(const struct memory *memory)
+{
+    struct places_status status;
+    memory_get_status(memory, &status);
+    return status;
+}
+
+static void assert_holds(struct memory *memory, int from, int to)
+{
+    assert_int_equal(status_of(memory).keyframes, to - from);
+    for (int number = from; number < to; number++)
+        assert_int_not_equal(slot_of(memory, number), NO_SLOT);
+}
+
+static void assert_storage(const struct memory *memory, const char *trouble)
+{
+    struct places_status status = status_of(memory);
+    check_outcome(!status.storage_failed, &status.storage_error, trouble, __FILE__, __LINE__);
+}
+
+static void run_sql(const char *sql)
+{
+    sqlite3 *database;
+    assert_int_equal(sqlite3_open(path, &database), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(database, sql, NULL, NULL, NULL), SQLITE_OK);
+    sqlite3_close(database);
+}
+
+static void limit_files_to(rlim_t bytes)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_FSIZE, &limit);
+    limit.rlim_cur = MIN(bytes, limit.rlim_max);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &limit), 0);
+}
+
+static int start_afresh(void **state)
+{
+    (void)state;
+    signal(SIGXFSZ, SIG_IGN);
+    unlink(scratch_path(path, PLACES_FILE));
+    return 0;
+}
+
+static void the_newest_stay_through_churn_and_restart(void **state)
+{
+    (void)state;
+    enum { CAP = 150, TOTAL = 700 };
+    struct memory *memory = open_memory(CAP);
+    for (int number = 0; number < TOTAL; number++)
+        assert_int_equal(add(memory, number), MAX(number - CAP, -1));
+    assert_holds(memory, TOTAL - CAP, TOTAL);
+    assert_int_equal(slot_of(memory, TOTAL - CAP - 1), NO_SLOT);
+    close_memory(memory);
+
+    memory = open_memory(2 * CAP);
+    assert_holds(memory, TOTAL - CAP, TOTAL);
+    assert_storage(memory, NULL);
+    close_memory(memory);
+}
+
+static void the_superseded_go_first_and_the_useful_last(void **state)
+{
+    (void)state;
+    struct memory *memory = open_memory(10);
+    add_range(memory, 0, 10);
+    memory_save(memory);
+    memory_mark_useful(memory, slot_of(memory, 0));
+    memory_mark_superseded(memory, slot_of(memory, 7));
+    close_memory(memory);
+
+    memory = open_memory(10);
+    assert_int_equal(add(memory, 10), 7);
+    assert_int_equal(add(memory, 11), 1);
+    close_memory(memory);
+}
+
+static void the_file_keeps_to_a_lowered_cap(void **state)
+{
+    (void)state;
+    struct memory *memory = open_memory(1000);
+    add_range(memory, 0, 200);
+    close_memory(memory);
+    memory = open_with(1000, 1);
+    for (int number = 200; number < 400; number++) {
+        assert_in_range(status_of(memory).file_bytes, 1 << 19, 1 << 20);
+        add(memory, number);
+    }
+    assert_holds(memory, 400 - status_of(memory).keyframes, 400);
+    close_memory(memory);
+}
+
+static void a_full_disk_shows_and_passes(void **state)
+{
+    (void)state;
+    /* From the start, and later. */
+    for (int saved = 0; saved <= 20; saved += 20) {
+        start_afresh(NULL);
+        limit_files_to(saved ? RLIM_INFINITY : 0);
+        struct memory *memory = open_memory(1000);
+        add_range(memory, 0, saved);
+        memory_save(memory);
+        limit_files_to(status_of(memory).file_bytes);
+        add_range(memory, saved, 100);
+        limit_files_to(RLIM_INFINITY);
+        assert_storage(memory, PLACES_FILE);
+        assert_holds(memory, 0, 100);
+
+        memory_save(memory);
+        assert_storage(memory, NULL);
+        memory_free(memory);
+        memory = open_memory(1000);
+        assert_holds(memory, 0, 100);
+        close_memory(memory);
+    }
+}
+
+static void a_file_that_is_not_ours_is_never_touched(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {{"PRAGMA user_version = 2", "newer roomd"},
+                                           {"PRAGMA application_id = 7", "another program"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct error error;
+        size_t size, size_after;
+        start_afresh(NULL);
+        close_memory(open_memory(10));
+        run_sql(cases[i][0]);
+        uint8_t *before = file_read(path, 1 << 20, &size, &error);
+
+        struct memory *memory = open_memory(5000);
+        add_range(memory, 0, 500);
+        assert_storage(memory, cases[i][1]);
+        assert_holds(memory, 100, 500); /* what waits in memory is bounded */
+        assert_fails_with(memory_clear(memory, &error), error, cases[i][1]);
+        close_memory(memory);
+        uint8_t *after = file_read(path, 1 << 20, &size_after, &error);
+        assert_int_equal(size, size_after);
+        assert_memory_equal(before, after, size);
+        free(before);
+        free(after);
+    }
+}
+
+static void damage_shows_and_clearing_mends_it(void **state)
+{
+    (void)state;
+    static const char *const damages[] = {
+        "UPDATE summaries SET terms = x'ffffffff'",
+        "UPDATE summaries SET terms = zeroblob(4000)",
+        "UPDATE summaries SET layout = 'x'",
+        "UPDATE spots SET kinds = x'0000ffff00010001'",
+        "UPDATE spots SET patches = x''",
+        "UPDATE keyframes SET room = hex(zeroblob(500))",
+        "DELETE FROM spots",
+        "DROP TABLE spots",
+        NULL, /* no database at all */
+    };
+    for (size_t i = 0; i < COUNT_OF(damages); i++) {
+        struct error error;
+        start_afresh(NULL);
+        struct memory *memory = open_memory(10);
+        add(memory, 0);
+        close_memory(memory);
+        if (damages[i])
+            run_sql(damages[i]);
+        else
+            assert_succeeds(file_replace(path, "not a database", 14, 0600, &error), error);
+
+        memory = open_memory(10);
+        assert_int_equal(slot_of(memory, 0), NO_SLOT);
+        add(memory, 1);
+        memory_save(memory);
+        assert_storage(memory, PLACES_FILE);
+        assert_int_not_equal(slot_of(memory, 1), NO_SLOT);
+
+        assert_succeeds(memory_clear(memory, &error), error);
+        add(memory, 2);
+        close_memory(memory);
+        memory = open_memory(10);
+        assert_holds(memory, 2, 3);
+        assert_storage(memory, NULL);
+        close_memory(memory);
+    }
+}
+
+static void one_writer_at_a_time(void **state)
+{
+    (void)state;
+    struct error error;
+    struct memory *owner = open_memory(10), *intruder = open_memory(10);
+    assert_storage(intruder, "in use");
+    assert_fails_with(store_file_erase(path, &error), error, "in use");
+    add(owner, 0);
+    close_memory(owner);
+    add(intruder, 1);
+    memory_save(intruder);
+    assert_storage(intruder, "restart");
+    memory_free(intruder);
+    assert_false(store_file_in_use(path));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup(the_newest_stay_through_churn_and_restart, start_afresh),
+        cmocka_unit_test_setup(the_superseded_go_first_and_the_useful_last, start_afresh),
+        cmocka_unit_test_setup(the_file_keeps_to_a_lowered_cap, start_afresh),
+        cmocka_unit_test(a_full_disk_shows_and_passes),
+        cmocka_unit_test(a_file_that_is_not_ours_is_never_touched),
+        cmocka_unit_test(damage_shows_and_clearing_mends_it),
+        cmocka_unit_test_setup(one_writer_at_a_time, start_afresh),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
