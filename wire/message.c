@@ -64,12 +64,17 @@ json_t *message_parse(const struct message *message, struct error *error)
     return object;
 }
 
+struct timespec stamp_split(int64_t nanoseconds)
+{
+    int64_t rest = nanoseconds % NANOSECONDS_PER_SECOND;
+    return (struct timespec){nanoseconds / NANOSECONDS_PER_SECOND - (rest < 0),
+                             rest < 0 ? rest + NANOSECONDS_PER_SECOND : rest};
+}
+
 json_t *stamp_to_json(int64_t nanoseconds)
 {
-    json_int_t seconds = nanoseconds / NANOSECONDS_PER_SECOND;
-    json_int_t rest = nanoseconds % NANOSECONDS_PER_SECOND;
-    return json_pack("{sIsI}", "sec", seconds - (rest < 0), "nanosec",
-                     rest < 0 ? rest + NANOSECONDS_PER_SECOND : rest);
+    struct timespec time = stamp_split(nanoseconds);
+    return json_pack("{sIsI}", "sec", (json_int_t)time.tv_sec, "nanosec", (json_int_t)time.tv_nsec);
 }
 
 bool stamp_from_json(const json_t *stamp, int64_t *nanoseconds)

@@ -6,6 +6,7 @@
 
 #include <jansson.h>
 #include <stdint.h>
+#include <time.h>
 
 enum { PROTOCOL_VERSION = 1, MAX_MESSAGE_BYTES = 1 << 20 };
 
@@ -33,5 +34,6 @@ json_t *message_parse(const struct message *message, struct error *error);
 json_t *protocol_parse(const void *text, size_t size, struct error *error);
 
 /* Times travel as {"sec": 1798900000, "nanosec": 200000000}. */
+struct timespec stamp_split(int64_t nanoseconds);
 json_t *stamp_to_json(int64_t nanoseconds);
 bool stamp_from_json(const json_t *stamp, int64_t *nanoseconds);

@@ -1,7 +1,21 @@
 #include "daemon/pipeline/engine.h"
 
+#include "daemon/json.h"
+
 #include <malloc.h>
 #include <stdlib.h>
+
+static bool quote_rooms(struct engine *engine, struct error *error)
+{
+    for (int room = 0; room < engine->summary->room_count; room++) {
+        json_t *name = json_words(engine_room_name(engine, room));
+        engine->quoted_rooms[room] = json_dumps(name, JSON_ENCODE_ANY);
+        json_decref(name);
+        if (!engine->quoted_rooms[room])
+            return fail(error, "out of memory");
+    }
+    return true;
+}
 
 struct engine *engine_new(struct model *model, struct error *error)
 {
@@ -14,7 +28,7 @@ struct engine *engine_new(struct model *model, struct error *error)
     if (engine->summary->embedding_size > MAX_EMBEDDING_SIZE)
         fail(error, "the model has %d components; roomd runs at most %d",
              engine->summary->embedding_size, MAX_EMBEDDING_SIZE);
-    else
+    else if (quote_rooms(engine, error))
         engine->recogniser = recogniser_new(model, error);
     if (!engine->recogniser)
         engine_release(&engine);
@@ -34,6 +48,8 @@ void engine_release(struct engine **engine)
     *engine = NULL;
     if (!held || --held->holders)
         return;
+    for (int room = 0; room < held->summary->room_count; room++)
+        free(held->quoted_rooms[room]);
     recogniser_free(held->recogniser);
     model_free(held->model);
     free(held);

@@ -2,6 +2,7 @@
  * label is published, so a new model can take over between any two frames. */
 #pragma once
 
+#include "core/base/limits.h"
 #include "core/pipeline/recogniser.h"
 
 #include <stdatomic.h>
@@ -12,6 +13,7 @@ struct engine {
     struct model *model;
     const struct model_summary *summary;
     struct recogniser *recogniser; /* the worker's alone */
+    char *quoted_rooms[MAX_ROOMS]; /* as JSON strings */
     atomic_int holders;
 };
 

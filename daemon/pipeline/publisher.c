@@ -3,7 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/numbers.h"
 #include "daemon/json.h"
-#include "daemon/pipeline/fields.h"
+#include "daemon/pipeline/wording.h"
 #include "wire/log.h"
 
 #include <errno.h>
@@ -19,14 +19,15 @@ enum { LIVE_QUEUE = 256, LIVE_QUEUE_SECONDS = 10, REPLAY_QUEUE = 8192 };
 /* Subscriptions are short, but the limit also holds for the CURVE handshake. */
 enum { MAX_INBOUND_BYTES = 1024, SUBSCRIPTIONS_AT_ONCE = 256 };
 /* Under --fast, labels gather for this long, which spares two threads a wake-up for each. */
-static const double REPLAY_NAP = 0.01;
+static const double REPLAY_NAP = 0.02;
 /* A subscriber's other subscriptions follow its first within this time. */
 static const double SUBSCRIBING_TIME = 0.05;
 
 struct publisher {
     struct pipeline *pipeline;
     void *socket;
-    char *line; /* MAX_MESSAGE_BYTES and a newline */
+    char *line;     /* MAX_MESSAGE_BYTES and a newline */
+    char *envelope; /* {"v":1,"robot":"...","run":"...", */
     json_int_t sequence[TOPIC_COUNT];
     unsigned embedding_prefixes; /* bit n: someone subscribes to the topic's first n letters */
     bool printing, warned_of_reader;
@@ -72,38 +73,62 @@ static void print_line(struct publisher *publisher, size_t size)
     }
 }
 
-static json_t *begin_message(struct publisher *publisher, enum topic topic)
+/* Returns where the fields after the envelope go. */
+static char *begin_line(struct publisher *publisher, enum topic topic)
 {
-    json_t *message = status_envelope(publisher->pipeline->status);
-    json_put(message, "seq", json_integer(publisher->sequence[topic]++));
-    return message;
+    return stpcpy(stpcpy(stpcpy(publisher->line, topic_name(topic)), " "), publisher->envelope);
 }
 
-static void send_message(struct publisher *publisher, enum topic topic, json_t *message)
+static void send_line(struct publisher *publisher, const char *end)
 {
-    size_t start = stpcpy(stpcpy(publisher->line, topic_name(topic)), " ") - publisher->line;
-    size_t size = start + json_dumpb(message, publisher->line + start, MAX_MESSAGE_BYTES - start,
-                                     JSON_ONE_LINE);
-    json_decref(message);
-    if (size == start || size > MAX_MESSAGE_BYTES)
-        return; /* out of memory; the gap in `seq` tells */
-    zmq_send(publisher->socket, publisher->line, size, ZMQ_DONTWAIT);
+    zmq_send(publisher->socket, publisher->line, end - publisher->line, ZMQ_DONTWAIT);
     if (publisher->printing)
-        print_line(publisher, size);
+        print_line(publisher, end - publisher->line);
 }
 
-static void send_news(struct publisher *publisher, enum topic topic, const struct news *news)
+static json_t *begin_object(struct publisher *publisher, enum topic topic)
 {
-    json_t *message = begin_message(publisher, topic);
-    fields_add(message, topic, news);
-    send_message(publisher, topic, message);
+    return json_pack("{sI}", "seq", publisher->sequence[topic]++);
+}
+
+static void send_object(struct publisher *publisher, enum topic topic, json_t *fields)
+{
+    char *start = begin_line(publisher, topic);
+    size_t room = MAX_MESSAGE_BYTES - (start - publisher->line);
+    size_t size = json_dumpb(fields, start, room, JSON_ONE_LINE | JSON_EMBED);
+    json_decref(fields);
+    if (size && size < room) /* else out of memory, and the gap in `seq` tells */
+        send_line(publisher, stpcpy(start + size, "}"));
 }
 
 static void send_status(struct publisher *publisher, bool stopping)
 {
-    json_t *message = begin_message(publisher, TOPIC_STATUS);
-    status_add_fields(publisher->pipeline->status, message, stopping);
-    send_message(publisher, TOPIC_STATUS, message);
+    json_t *fields = begin_object(publisher, TOPIC_STATUS);
+    status_add_fields(publisher->pipeline->status, fields, stopping);
+    send_object(publisher, TOPIC_STATUS, fields);
+}
+
+static void send_place_event(struct publisher *publisher, const struct news *news)
+{
+    json_t *fields = begin_object(publisher, news->topic);
+    wording_add_place_event(fields, news);
+    send_object(publisher, news->topic, fields);
+}
+
+static void send_label_as(struct publisher *publisher, enum topic topic, const struct news *news)
+{
+    send_line(publisher, wording_write_label(begin_line(publisher, topic), topic,
+                                             publisher->sequence[topic]++, news));
+}
+
+static void send_label(struct publisher *publisher, struct news *news)
+{
+    send_label_as(publisher, TOPIC_ROOM, news);
+    status_count_label(publisher->pipeline->status, news->frame.monotonic, news->engine,
+                       &news->recognition);
+    if (news->recognition.embedding)
+        send_label_as(publisher, TOPIC_EMBEDDING, news);
+    engine_release(&news->engine);
 }
 
 /* Returns how many there were. */
@@ -111,17 +136,11 @@ static int send_waiting_news(struct publisher *publisher)
 {
     struct pipeline *pipeline = publisher->pipeline;
     int count = 0;
-    for (; count < NEWS_CAPACITY && queue_pop(pipeline->news, &pipeline->published); count++) {
-        struct news *news = pipeline->published;
-        send_news(publisher, news->topic, news);
-        if (news->topic != TOPIC_ROOM)
-            continue;
-        status_count_label(pipeline->status, news->frame.monotonic, news->engine,
-                           &news->recognition);
-        if (news->recognition.embedding)
-            send_news(publisher, TOPIC_EMBEDDING, news);
-        engine_release(&news->engine);
-    }
+    for (; count < NEWS_CAPACITY && queue_pop(pipeline->news, &pipeline->published); count++)
+        if (pipeline->published->topic == TOPIC_ROOM)
+            send_label(publisher, pipeline->published);
+        else
+            send_place_event(publisher, pipeline->published);
     return count;
 }
 
@@ -204,35 +223,50 @@ static void flush_printing(struct publisher *publisher)
         check_printing(publisher, !fflush(stdout));
 }
 
+static char *envelope_text(const struct status *status)
+{
+    json_t *envelope = status_envelope(status);
+    char *text = json_dumps(envelope, JSON_ONE_LINE);
+    json_decref(envelope);
+    if (text)
+        *strrchr(text, '}') = ',';
+    return text;
+}
+
+static void publish_until_finished(struct publisher *publisher)
+{
+    while (!queue_is_finished(publisher->pipeline->news)) {
+        int sent = send_waiting_news(publisher);
+        double seconds = do_what_is_due(publisher);
+        flush_printing(publisher);
+        wait_for_news(publisher, seconds, sent);
+    }
+    send_status(publisher, true);
+    flush_printing(publisher);
+}
+
 void *publisher_run(void *context)
 {
     struct pipeline *pipeline = context;
-    struct error error;
     uint64_t microseconds = 0;
     bool watched = sd_watchdog_enabled(0, &microseconds) > 0;
     struct publisher publisher = {
         .pipeline = pipeline,
         .socket = listener_socket(pipeline->listener),
-        .line = allocate(MAX_MESSAGE_BYTES + 1, 1, &error),
+        .line = malloc(MAX_MESSAGE_BYTES + 1),
+        .envelope = envelope_text(pipeline->status),
         .printing = pipeline->options.settings->print,
         .status_due = clock_seconds(CLOCK_MONOTONIC),
         .watchdog_due = watched ? 0 : INFINITY,
         .watchdog_period = (double)microseconds / 1e6 / 4,
         .audience_due = INFINITY,
     };
-    if (!publisher.line) {
-        pipeline_fail(pipeline, &error);
-        queue_close(pipeline->news);
-        return NULL;
-    }
-    while (!queue_is_finished(pipeline->news)) {
-        int sent = send_waiting_news(&publisher);
-        double seconds = do_what_is_due(&publisher);
-        flush_printing(&publisher);
-        wait_for_news(&publisher, seconds, sent);
-    }
-    send_status(&publisher, true);
-    flush_printing(&publisher);
+    if (publisher.line && publisher.envelope)
+        publish_until_finished(&publisher);
+    else
+        pipeline_fail(pipeline, &(struct error){"out of memory"});
+    queue_close(pipeline->news);
     free(publisher.line);
+    free(publisher.envelope);
     return NULL;
 }

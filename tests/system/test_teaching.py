@@ -24,6 +24,12 @@ def test_teach_train_and_roll_back(start_robot, roomctl):
     assert "Recorded 40 frames" in roomctl("teach", "--stop").stdout
     assert "Installed" in roomctl("train", *SMALL).stdout
     assert [room_now(robot, pattern) for pattern in (0, 1)] == AWKWARD
+    labels = robot.daemon.subscribe("room")
+    while not labels.socket.poll(10):
+        robot.drive(0, 1)
+    label = labels.next()
+    assert sorted(label["scores"]) == sorted(AWKWARD) and label["best"] in AWKWARD
+    assert sum(label["scores"].values()) == pytest.approx(1, abs=1e-3)
     first = robot.daemon.ask("status")
     assert first["problems"] == []
 
