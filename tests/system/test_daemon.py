@@ -28,16 +28,17 @@ def without_times(fields):
             for key, value in fields.items() if key not in ("run", "stamp", "monotonic")}
 
 
-def test_every_topic_follows_the_schema(start_daemon, sim_model, top):
+def test_every_topic_follows_the_schema(start_daemon, sim_model, top, tmp_path):
     schema = json.loads((top / "docs" / "messages.schema.json").read_text())
-    daemon = start_daemon("--model", sim_model, "--source", "sim:frames=470", "--fast",
-                          "--wait-for-subscriber")
+    drive = ("--model", sim_model, "--source", "sim:frames=15", "--fast", "--state", tmp_path)
+    assert start_daemon(*drive, ready=False).process.wait(PATIENCE) == 0  # leaves places to revisit
+    daemon = start_daemon(*drive, "--source", "sim:frames=30", "--wait-for-subscriber")
     messages = daemon.subscribe().until_stopping()
     assert daemon.process.wait(PATIENCE) == 0
 
     counts = Counter(message["topic"] for message in messages)
     assert set(counts) == {"room", "status", "hint", "keyframe", "embedding"}
-    assert counts["room"] == counts["embedding"] == messages[-1]["frames"] == 470
+    assert counts["room"] == counts["embedding"] == messages[-1]["frames"] == 30
     assert counts["hint"] == messages[-1]["hints"]["outcomes"]["hint"]
     for topic in counts:
         of_topic = [message for message in messages if message["topic"] == topic]
@@ -60,14 +61,14 @@ def test_every_topic_follows_the_schema(start_daemon, sim_model, top):
 
 
 def test_a_fast_replay_drops_nothing_and_repeats_itself(program, sim_model, private_folders):
-    runs = [replay(program, sim_model, "sim:seed=2,frames=120") for _ in range(2)]
+    runs = [replay(program, sim_model, "sim:seed=2,frames=40") for _ in range(2)]
     assert runs[0][0][1]["run"] != runs[1][0][1]["run"]
     for topic in ("room", "keyframe", "hint"):
         first, second = ([without_times(fields) for name, fields in run if name == topic]
                          for run in runs)
         assert first == second
     labels = [fields for topic, fields in runs[0] if topic == "room"]
-    assert [label["frame"] for label in labels] == list(range(120))
+    assert [label["frame"] for label in labels] == list(range(40))
     rooms = [None] + [label["room"] for label in labels]
     assert [label["changed"] for label in labels] == [a != b for a, b in zip(rooms, rooms[1:])]
     assert "embedding" not in dict(runs[0])

@@ -98,9 +98,10 @@ def test_blind_and_duplicate_frames_are_skipped_and_times_show_the_gaps(start_ro
 def test_recording_stops_by_itself(start_robot):
     robot = start_robot()
     assert robot.daemon.ask("teach", room="hall")["teaching"]["seconds_left"] > 60
-    robot.drive(0, 700)
+    robot.daemon.ask("teach", room="hall", seconds=60.1)  # of the replay's own time
+    robot.drive(0, 330)
     assert robot.daemon.ask("teach-stop")["stopped"] is None
-    assert robot.rooms()["hall"] in (600, 601)
+    assert robot.rooms()["hall"] == 301
 
     robot.daemon.ask("teach", room="nothing seen", seconds=0.1)
     robot.daemon.status_when(lambda status: status["teaching"] is None)
