@@ -88,6 +88,9 @@ static enum source_result capture_frame(struct pipeline *pipeline, struct error 
                        view, error);
     if (result == SOURCE_FRAME && !feed_snapshots(pipeline, view, error))
         result = SOURCE_FAILED;
+    /* First, so that whoever has seen a frame's label knows that it went to the room named then. */
+    if (result == SOURCE_FRAME)
+        result = feed_teaching(pipeline, &frame, error);
 
     if (result != SOURCE_FRAME) {
         pipeline->frames_lost++;
@@ -96,7 +99,7 @@ static enum source_result capture_frame(struct pipeline *pipeline, struct error 
         status_count_dropped(pipeline->status);
     }
     engine_release(&pipeline->captured->engine);
-    return result == SOURCE_FRAME ? feed_teaching(pipeline, &frame, error) : result;
+    return result;
 }
 
 void *capture_run(void *context)

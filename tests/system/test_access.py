@@ -1,15 +1,20 @@
 """Who may connect, and what a careless neighbour can and cannot do to the daemon."""
+import contextlib
+import os
 import shutil
 import signal
 import socket
 import stat
+import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
 import zmq
 import zmq.auth
 
-from support.daemon import PATIENCE, Subscriber, connect, wait_until
+from support.daemon import PATIENCE, Daemon, Subscriber, connect, wait_until
+from support.robot import SMALL, Robot
 
 SIM = ("--source", "sim:frames=100000", "--no-hints", "--fps", 50)
 
@@ -26,6 +31,33 @@ def test_sockets_and_state_are_for_the_owner_and_group_alone(start_robot):
         assert stat.S_IMODE(path_of(endpoint).stat().st_mode) == 0o660
     files = [daemon.state, *daemon.state.rglob("*")]
     assert len(files) > 5 and [file for file in files if file.stat().st_mode & 0o007] == []
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="acting as other users needs root")
+def test_a_member_of_the_group_can_teach_and_train_and_a_stranger_cannot(build):
+    def user(number, *groups):
+        return {"user": number, "group": number, "extra_groups": groups}
+
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder, contextlib.ExitStack() as cleanup:
+        os.chown(folder, 2001, 2001)
+        os.chmod(folder, 0o755)
+        roomd, roomctl = (shutil.copy(build / name, folder) for name in ("roomd", "roomctl"))
+        control = ("--control", f"ipc://{folder}/ctl")
+
+        def start(*arguments, **options):
+            daemon = Daemon([roomd], arguments, **user(2001), **options)
+            cleanup.callback(daemon.close)
+            return daemon
+
+        def train(*groups):
+            return subprocess.run([roomctl, "train", *SMALL, "--force", *control], text=True,
+                                  capture_output=True, umask=0o077, **user(2002, *groups))
+
+        robot = Robot(start, *control, "--publish", f"ipc://{folder}/pub", "--state", f"{folder}/s")
+        robot.teach({"hall": 0, "den": 1}, frames=5)
+        assert "usermod" in train().stderr
+        assert "Installed" in train(2001).stdout
+        assert robot.daemon.ask("reload")["model"]
 
 
 @pytest.mark.parametrize("option", ["--publish", "--control"])
