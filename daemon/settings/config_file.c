@@ -137,6 +137,8 @@ bool config_parse(struct settings *settings, const char *text, size_t size, cons
 
 bool config_load(struct settings *settings, const char *path, struct error *error)
 {
+    if (!strcmp(path, "/dev/null")) /* the customary way to ask for no configuration */
+        return true;
     size_t size;
     char *text = (char *)file_read(path, MAX_CONFIG_BYTES, &size, error);
     bool ok = text && config_parse(settings, text, size, path, error);

@@ -97,6 +97,7 @@ def test_a_users_own_file_is_found(program, private_folders):
     folder.mkdir()
     (folder / "roomd.conf").write_text(CLEAN)
     assert "2.5 fps" in program("roomd")("--check").stdout
+    assert "at 5 fps" in program("roomd")("--check", "--config", "/dev/null").stdout
 
 
 def test_a_replay_with_the_robots_file_leaves_the_robots_state_alone(program, tmp_path):
