@@ -37,8 +37,7 @@ static uint32_t list_results(const json_t *room, ROS(vision_msgs, ObjectHypothes
     json_t *scores = json_object_get(room, "scores"), *score;
     results[0].class_id = (char *)named;
     results[0].score = field_number(scores, named);
-    json_object_foreach(scores, name, score)
-    {
+    json_object_foreach (scores, name, score) {
         if (count == MAX_ROOMS || !strcmp(name, named))
             continue;
         results[count].class_id = (char *)name;

@@ -1,6 +1,5 @@
 """python3 -m ros.delays BUILD MODEL, under tests/rigs/loopback-run: prints, as JSON, how many
 milliseconds later than a plain pyzmq subscriber each bridge's subscriber gets each label."""
-import contextlib
 import json
 import os
 import queue
@@ -9,6 +8,7 @@ import sys
 import tempfile
 import threading
 import time
+from contextlib import closing
 from pathlib import Path
 
 import rospy
@@ -44,9 +44,10 @@ def delays(daemon, next_label):
 
 
 def through_ros2(daemon, build):
-    with contextlib.closing(Background(build / "roomd-ros2")), contextlib.closing(Peer(build)) as peer:
+    with closing(Background(build / "roomd-ros2")), closing(Peer(build)) as peer:
         labels = peer.subscribe("/roomd/classification", CLASSIFICATION)
-        return delays(daemon, lambda: (nanoseconds(labels.next()["header"]["stamp"]), labels.arrival))
+        return delays(daemon,
+                      lambda: (nanoseconds(labels.next()["header"]["stamp"]), labels.arrival))
 
 
 def through_ros1(daemon):
@@ -58,7 +59,7 @@ def through_ros1(daemon):
         labels.put((seconds * SECOND + rest, arrival))
 
     node = Path(__file__).parents[2] / "clients/ros1/roomd-ros1"
-    with contextlib.closing(start_master()), contextlib.closing(Background(node)):
+    with closing(start_master()), closing(Background(node)):
         rospy.init_node("timer", argv=[], disable_signals=True)
         rospy.Subscriber("/roomd/classification", rospy.AnyMsg, receive, tcp_nodelay=True)
         try:
@@ -73,7 +74,7 @@ def main(build, model):
                           XDG_CONFIG_HOME=home, ROS_DOMAIN_ID="0", ROS_NAMESPACE="/",
                           ROOMD_PUBLISH=f"ipc://{home}/roomd/pub", CYCLONEDDS_URI="")
         arguments = "--model", model, "--source", KITCHEN, "--fps", FPS, "--no-hints"
-        with contextlib.closing(Daemon([build / "roomd"], arguments)) as daemon:
+        with closing(Daemon([build / "roomd"], arguments)) as daemon:
             daemon.ask("status")
             print(json.dumps({"roomd-ros2": through_ros2(daemon, build),
                               "roomd-ros1": through_ros1(daemon)}))

@@ -91,4 +91,5 @@ class RosRobot:
 
     def locate(self, frame_id, x, y, heading, offset=0):
         """Publishes the pose for the last image's stamp plus `offset`."""
-        self.publish_pose(pose_message(self.pose_kind, self.stamp + offset, frame_id, x, y, heading))
+        stamp = self.stamp + offset
+        self.publish_pose(pose_message(self.pose_kind, stamp, frame_id, x, y, heading))

@@ -52,7 +52,7 @@ def test_hinted_poses_are_within_two_metres(roomctl, data, start_daemon, start_b
             errors.append(math.dist(truth[nanoseconds(hint["header"]["stamp"])],
                                     (position["x"], position["y"])))
     near = sum(error <= 2 for error in errors)
-    print(f"\n{len(truth)} frames, {len(hints)} hints, {len(errors)} with a pose, {near} within 2 m; "
-          f"median {statistics.median(errors):.2f} m, worst {max(errors):.2f} m")
+    print(f"\n{len(truth)} frames, {len(hints)} hints, {len(errors)} with a pose, {near} within "
+          f"2 m; median {statistics.median(errors):.2f} m, worst {max(errors):.2f} m")
     assert len(errors) > len(truth) / 2
     assert near >= 0.99 * len(errors)

@@ -40,7 +40,8 @@ def echo(master, start_process, built_messages):
     return lambda topic: start_process("rostopic", "echo", topic, PYTHONPATH=built_messages)
 
 
-def test_room_and_health_follow_the_daemon(start_daemon, sim_model, start_node, echo, private_folders):
+def test_room_and_health_follow_the_daemon(start_daemon, sim_model, start_node, echo,
+                                           private_folders):
     node = start_node("--publish", f"ipc://{private_folders}/run/roomd/pub", ROS_NAMESPACE="cart")
     rooms, diagnostics = echo("/cart/roomd/room"), echo("/diagnostics/status[0]")
     rooms.line("data: ''")

@@ -96,8 +96,9 @@ def test_localhost_only_opens_no_other_interface(top, program):
                 CYCLONEDDS_URI=$trace "$@" --image 1 2>&1 | grep 'selected interfaces:'"""
     for variable, interface in [("ROS_LOCALHOST_ONLY=0", "here"), ("ROS_LOCALHOST_ONLY=1", "lo"),
                                 ("ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST", "lo")]:
-        chosen = subprocess.check_output([top / "tests/rigs/loopback-run", "sh", "-ec", script, "sh",
-                                          "env", variable, *program("roomd-ros2").command], text=True)
+        chosen = subprocess.check_output(
+            [top / "tests/rigs/loopback-run", "sh", "-ec", script, "sh", "env", variable,
+             *program("roomd-ros2").command], text=True)
         assert f"selected interfaces: {interface} " in chosen
 
 

@@ -32,8 +32,8 @@ class Drives:
     def restart_bridge(self, *arguments):
         if self.bridge:
             self.bridge.stop(signal.SIGKILL)
-        self.bridge = self.start_bridge("--image", "image", "--pose", "pose", "--state", self.folder,
-                                        *arguments)
+        self.bridge = self.start_bridge("--image", "image", "--pose", "pose", "--state",
+                                        self.folder, *arguments)
 
     def restart_ros(self, pose_kind):
         earlier = self.robot

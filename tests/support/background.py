@@ -4,6 +4,7 @@ import queue
 import signal
 import subprocess
 import threading
+import time
 
 import pytest
 
@@ -18,13 +19,18 @@ class Background:
             list(map(str, command)), env={**os.environ, **variables}, text=True, bufsize=1,
             stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.lines = queue.SimpleQueue()
-        self.reader = threading.Thread(target=lambda: list(map(self.lines.put, self.process.stdout)))
+        self.reader = threading.Thread(target=self._read)
         self.reader.start()
+
+    def _read(self):
+        for line in self.process.stdout:
+            self.lines.put(line)
 
     def line(self, start=""):
         """The next line that starts so."""
+        deadline = time.monotonic() + PATIENCE
         while not (line := self.lines.get(timeout=PATIENCE)).startswith(start):
-            pass
+            assert time.monotonic() < deadline, f"no line starts with {start!r}"
         return line.strip()
 
     def stop(self, how=signal.SIGTERM):

@@ -46,7 +46,8 @@ def prefix(top, build, tmp_path_factory):
 def build_example(prefix, name, library):
     flags = subprocess.check_output(["pkg-config", "--cflags", "--libs", library], text=True,
                                     env={"PKG_CONFIG_PATH": prefix / "lib/pkgconfig"})
-    subprocess.run(["cc", "-std=c99", "-Wall", "-Werror", *shlex.split(os.environ.get("CFLAGS", "")),
+    flags += os.environ.get("CFLAGS", "")  # a library built with sanitizers needs them here too
+    subprocess.run(["cc", "-std=c99", "-Wall", "-Werror",
                     prefix / f"share/doc/roomd/examples/{name}.c", "-o", prefix / name,
                     *shlex.split(flags), f"-Wl,-rpath,{prefix}/lib"], check=True)
     return prefix / name
@@ -102,7 +103,8 @@ def test_states_without_a_room(start_client, start_daemon, sim_model):
                              ("stale", ("--source", "/dev/v4l/by-id/none"))]:
         daemon = start_daemon(*arguments, "--fps", 20)
         room = client.becomes(state)
-        assert not room["known"] and not room["name"] and bool(room["problem"]) == (state == "stale")
+        assert not room["known"] and not room["name"]
+        assert bool(room["problem"]) == (state == "stale")
         daemon.stop()
 
 
@@ -178,4 +180,5 @@ def test_libraries_export_their_header_and_no_more(prefix, name, unwanted):
     exported = subprocess.check_output(["nm", "-Dj", "--defined-only", library], text=True)
     assert set(exported.split()) == set(re.findall(r"(roomd_\w+)\(", code))
     assert f"[lib{name}.so.0]" in subprocess.check_output(["readelf", "-d", library], text=True)
-    assert not re.search(f"lib\\w*({unwanted})", subprocess.check_output(["ldd", library], text=True))
+    loaded = subprocess.check_output(["ldd", library], text=True)
+    assert not re.search(rf"lib\w*({unwanted})", loaded)
