@@ -28,6 +28,16 @@ struct tour *tours_open(const char *const *names, int count, double fps, struct 
     return tour;
 }
 
+/* As after `--report *.csv`, where the output's own name was forgotten. */
+static bool is_tour(const char *path)
+{
+    struct error ignored;
+    struct tour *tour = tour_open(&path, 1, DEFAULT_FPS, &ignored);
+    bool opened = tour != NULL;
+    tour_free(tour);
+    return opened;
+}
+
 bool output_check(const char *path, struct operands inputs, struct error *error)
 {
     if (!*path)
@@ -40,5 +50,7 @@ bool output_check(const char *path, struct operands inputs, struct error *error)
         if (!stat(inputs.items[i], &input) && input.st_dev == output.st_dev &&
             input.st_ino == output.st_ino)
             return fail(error, "%s: is an input of this command, and would be overwritten", path);
+    if (exists && S_ISREG(output.st_mode) && is_tour(path))
+        return fail(error, "%s: is a tour, and would be overwritten", path);
     return true;
 }

@@ -36,5 +36,5 @@ bool recipe_from_options(struct recipe *recipe, const char *name,
 /* tour_open(), with its notices on standard error. */
 struct tour *tours_open(const char *const *names, int count, double fps, struct error *error);
 
-/* Before long work: that `path` can be written, and is none of the command's own inputs. */
+/* Before long work: that `path` can be written, and is no tour or other input. */
 bool output_check(const char *path, struct operands inputs, struct error *error);
