@@ -53,7 +53,9 @@ void print_json(FILE *out, json_t *value)
 
 json_t *json_text(const char *text)
 {
-    json_t *string = text ? json_string(text) : json_null();
+    if (!text)
+        return json_null();
+    json_t *string = json_string(text);
     char *escaped;
     size_t size;
     FILE *memory = string ? NULL : open_memstream(&escaped, &size);

@@ -6,7 +6,7 @@
 #include "core/learn/pair_svm.h"
 #include "core/learn/whitening.h"
 
-#include <math.h>
+#include <assert.h>
 #include <string.h>
 
 enum { BATCH_FRAMES = 256 };
@@ -90,14 +90,15 @@ static bool fit_gamma(const struct sweep *sweep, double gamma, struct fit *fit, 
     struct arena arena = {0};
     struct svm_samples samples;
     struct classifier best = {0}, tried;
-    *fit = (struct fit){.gamma = gamma, .validated = -1};
+    *fit = (struct fit){.gamma = gamma};
+    assert(sweep->costs.count > 0);
     bool ok = svm_samples_prepare(&samples, gamma > 0 ? &sweep->whitened : &sweep->samples, &arena,
                                   error);
     for (int i = 0; ok && i < sweep->costs.count; i++) {
         double cost = sweep->costs.values[i];
         ok = learn_classifier(sweep, &samples, gamma > 0, cost, &tried, &arena, error);
         int validated = ok ? count_right(sweep, &tried, split->validation) : -1;
-        if (validated > fit->validated) {
+        if (i == 0 || validated > fit->validated) {
             fit->validated = validated;
             fit->cost = cost;
             best = tried;

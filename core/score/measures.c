@@ -120,11 +120,9 @@ static void measure_delays(struct measures *measures, int *delays)
     qsort(delays, count, sizeof *delays, compare_delays);
     for (int i = 0; i < count; i++)
         missed += delays[i] == MISSED;
-    double median = NAN;
-    if (count)
-        median = delays[count / 2] == MISSED ? INFINITY
-                                             : (delays[(count - 1) / 2] + delays[count / 2]) / 2.0;
-    measures->values[MEDIAN_DELAY] = median;
+    int lower = count ? delays[(count - 1) / 2] : 0, upper = count ? delays[count / 2] : 0;
+    double median = upper == MISSED ? INFINITY : (lower + upper) / 2.0;
+    measures->values[MEDIAN_DELAY] = count ? median : NAN;
     measures->values[CHANGES_MISSED] = share_of(missed, count);
     measures->values[CHANGES_PER_TRUE_CHANGE] = share_of(measures->changes, count);
 }

@@ -11,7 +11,7 @@ SIZE = "128x96"
 def write_view(path, angle, random):
     rows, columns = numpy.mgrid[:96, :128]
     along = columns * numpy.cos(angle) + rows * numpy.sin(angle)
-    view = 128 + 70 * numpy.sin(along * random.uniform(0.5, 0.7) + random.uniform(0, 6))
+    view = 128 + 70 * numpy.sin(along * random.uniform(0.25, 0.3) + random.uniform(0, 6))
     view += random.normal(0, 8, view.shape)
     Image.fromarray(view.clip(0, 255).astype("uint8")).save(path)
 
