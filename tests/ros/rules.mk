@@ -1,7 +1,7 @@
 # make ros-test: the bridges against Fast DDS and a ROS 1 master. Arguments for pytest go in ROS_TESTS.
 ROS_TEST_PACKAGES := g++ iproute2 libfastrtps-dev python3-rosidl python3-rospy python3-rosmaster \
     python3-roslaunch python3-rostopic python3-std-msgs python3-diagnostic-msgs python3-sensor-msgs \
-    catkin ros-message-generation libstd-msgs-dev
+    catkin ros-message-generation libstd-msgs-dev systemd
 ROS_TESTS ?= tests/ros
 
 $(BUILD)/tests/ros/fastdds.so: tests/ros/peer/fastdds.cpp
@@ -14,5 +14,7 @@ ros-programs:
 
 ros-test: ros-programs
 	ROOMD_BUILD=$(abspath $(BUILD)) tests/rigs/loopback-run $(PYTHON) -m pytest -q $(ROS_TESTS)
+
+bench: ros-programs
 
 .PHONY: ros-programs ros-test
