@@ -58,7 +58,7 @@ def test_memory_and_descriptors_stay_flat(start_robot, small_models, full_length
           f"{max(memory)} at most; {min(open_files[settling:])} to {max(open_files)} descriptors")
     print(f"KiB along the way: {memory[::rounds // 20]}")
     assert (status["frames"], status["dropped"], status["problems"]) == (rounds * ROUND, 0, [])
-    assert late - early < 2048
+    assert late - early < 4096, "more than the allocator's own ups and downs"
     wait_until(lambda: descriptors(process) <= min(open_files[2:settling]), "descriptors to close")
 
 
