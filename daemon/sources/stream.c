@@ -110,7 +110,10 @@ static bool set_format(struct stream *stream, struct camera_fault *fault)
         asked->width != mode->width || asked->height != mode->height)
         format = (struct v4l2_format){
             .type = stream->node.buffer_type,
-            .fmt.pix = {mode->width, mode->height, mode->fourcc, V4L2_FIELD_NONE},
+            .fmt.pix = {.width = mode->width,
+                        .height = mode->height,
+                        .pixelformat = mode->fourcc,
+                        .field = V4L2_FIELD_NONE},
         };
     if (!ask(stream, VIDIOC_S_FMT, &format))
         return camera_fault_from_errno(fault, stream->path, "take a format");

@@ -103,7 +103,7 @@ def test_every_encoding_gives_the_picture(start_producer):
         *[(raw(name, FILLER, VIDEO_LEVELS), GREY) for name in ("uyvy", "yuv422")],
         (raw("yuyv", GREY, FILLER, flags=1), GREY),
         *[(raw(name, VIDEO_LEVELS, tail=chroma), GREY) for name in "nv12 nv21 nv24 i420".split()],
-        *[(raw(f"bayer_{order}8", mosaic(order)), blend) for order in "rggb bggr gbrg grbg".split()],
+        *[(raw(f"bayer_{tile}8", mosaic(tile)), blend) for tile in "rggb bggr gbrg grbg".split()],
         *[(frame_message("image", encoded(picture((640, 480)), kind)), GREY)
           for kind in ("JPEG", "PNG", "BMP", "PPM")],
     ]
