@@ -10,7 +10,7 @@ function tiles(status) {
     ["Frames a second", `${status.fps.toFixed(1)} of ${status.target_fps}`,
       warnIf(status.fps < 0.8 * status.target_fps)],
     ["Latency, p99", `${latency.p99.toFixed(1)} ms`, ""],
-    ["Dropped, damaged", `${status.dropped}, ${status.damaged}`,
+    ["Frames lost", `${status.dropped + status.damaged}`,
       warnIf(status.dropped + status.damaged > 0.05 * status.frames)],
     ["Model", status.model?.slice(0, 8) ?? "none", warnIf(!status.model)],
     ["Keyframes", hints ? `${status.keyframes}` : "hints off", hints?.storage === "failed" ? "bad" : ""],

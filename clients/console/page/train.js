@@ -37,7 +37,7 @@ function drawResult(training) {
   const checked = (training.result?.rooms ?? []).filter((room) => room.accuracy != null);
   setList("result-rooms", checked, ({ name, accuracy, confused_with: other }) => roomRow(name, name,
     element("span", "confusion", other != null && accuracy < 0.9 ? `taken for ${other}` : ""),
-    element("span", "figure", percent(accuracy))));
+    element("span", "figure", `${percent(accuracy)} right`)));
 }
 
 export function drawTraining({ status, training = { state: "idle" } }) {
