@@ -93,9 +93,9 @@ static void write_pairs(FILE *out, const struct experiment *experiment,
     fputs("<tbody>", out);
     for (const int *pair = ranked_pairs; pair < ranked_pairs + experiment->pair_count; pair++) {
         fputs("\n<tr><th>", out);
-        html_text(out, tour_names[experiment->pairs[*pair].train]);
+        html_path(out, tour_names[experiment->pairs[*pair].train]);
         fputs("<td class='text'>", out);
-        html_text(out, tour_names[experiment->pairs[*pair].test]);
+        html_path(out, tour_names[experiment->pairs[*pair].test]);
         for (int i = 0; i < plan->recipe_count; i++)
             fprintf(out, "<td>%s",
                     share_figure(experiment_average(experiment, i, most, pair, 1).accuracy).text);

@@ -53,7 +53,7 @@ static void write_caption(FILE *out, const struct evaluation *evaluation,
             mistake->span.count == 1 ? "" : "s", verdict->confidence,
             verdict->room == NO_ROOM ? ", not published" : "");
     char name[PATH_MAX];
-    html_text(out, tour_frame_name(evaluation->tour, mistake->surest, name, sizeof name));
+    html_path(out, tour_frame_name(evaluation->tour, mistake->surest, name, sizeof name));
     fputs("</small></figcaption>", out);
 }
 

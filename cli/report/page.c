@@ -5,6 +5,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 extern const char report_style[];
 __asm__(".pushsection .rodata\n"
@@ -47,20 +48,34 @@ void html_section(FILE *out, const char *id, const char *heading, const char *ex
     fprintf(out, "<section id='%s'><h2>%s</h2><p>%s</p>\n", id, heading, explanation);
 }
 
+static void write_letter(FILE *out, struct letter letter)
+{
+    if (strchr("<>&\"'", letter.spelling[0]))
+        fprintf(out, "&#%d;", letter.spelling[0]);
+    else
+        fputs(letter.spelling, out);
+}
+
 void html_short_text(FILE *out, const char *text, int columns)
 {
     int left = text_columns(text) > columns ? columns - 1 : INT_MAX;
     while (*text) {
         struct letter letter = text_next_letter(&text);
-        if ((left -= letter.columns) < 0) {
+        left -= letter.columns;
+        if (left < 0) {
             fputs("&hellip;", out);
             return;
         }
-        char first = letter.spelling[0];
-        if (first == '<' || first == '>' || first == '&' || first == '"' || first == '\'')
-            fprintf(out, "&#%d;", first);
-        else
-            fputs(letter.spelling, out);
+        write_letter(out, letter);
+    }
+}
+
+void html_path(FILE *out, const char *path)
+{
+    while (*path) {
+        write_letter(out, text_next_letter(&path));
+        if (path[-1] == '/')
+            fputs("<wbr>", out);
     }
 }
 

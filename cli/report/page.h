@@ -25,5 +25,8 @@ void html_text(FILE *out, const char *text);
 /* The same, cut with an ellipsis to about `columns` letters' width, since SVG does not wrap. */
 void html_short_text(FILE *out, const char *text, int columns);
 
+/* Users' text that may wrap after each slash. Not for SVG. */
+void html_path(FILE *out, const char *path);
+
 /* An entry of a legend, in the colour of the CSS class `colour`. */
 void html_key(FILE *out, const char *colour, const char *text);

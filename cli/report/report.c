@@ -46,7 +46,7 @@ static void write_headline(FILE *out, const struct findings *findings)
     const struct evaluation *evaluation = findings->evaluation;
     const struct measures *mean = &evaluation->mean;
     fputs("<p>", out);
-    html_text(out, findings->model_path);
+    html_path(out, findings->model_path);
     fprintf(out, " (model %s, recipe ", evaluation->model->id);
     html_text(out, evaluation->model->recipe.name);
     fprintf(out, ", %d rooms) on %d frames of %d tour%s at %g frames a second.</p>\n",
@@ -72,7 +72,7 @@ static void write_measure_row(FILE *out, const char *name, const struct measures
                               const struct measures *mean, bool is_mean)
 {
     fputs(is_mean ? "<tr class='mean'><th>" : "<tr><th>", out);
-    html_text(out, name);
+    html_path(out, name);
     fprintf(out, "<td>%d", row->frames);
     for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
         if (!isnan(mean->values[measure]))
@@ -108,10 +108,11 @@ static bool write_hint_curve(FILE *out, const struct findings *findings, struct 
     for (int i = 0; i < hints->point_count; i++)
         points[i] = (struct chart_point){hints->curve[i].recall, hints->curve[i].precision, 0};
     struct chart_series series[] = {
-        {"Any least score", points, hints->point_count, false},
+        {"At every threshold", points, hints->point_count, false},
         {"", &(struct chart_point){hints->recall, hints->precision, 0}, 1, true},
     };
-    snprintf(series[1].name, sizeof series[1].name, "As published: %g", findings->min_hint_score);
+    snprintf(series[1].name, sizeof series[1].name, "As published, from a score of %g",
+             findings->min_hint_score);
     chart_write(out, &(struct chart){NULL, "Recall", "Precision", SCALE_SHARE, series, 2});
     free(points);
     return true;
