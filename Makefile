@@ -65,7 +65,7 @@ COMMANDS := $(sort $(basename $(notdir $(wildcard cli/commands/*.c))))
 PROJECT_CPPFLAGS += -DCOMMANDS='$(foreach name,$(COMMANDS),COMMAND($(name)))'
 $(BUILD)/obj/cli/main.o: cli/commands
 
-all: $(BUILD)/roomctl $(if $(wildcard daemon/main.c),$(BUILD)/roomd)
+all: $(BUILD)/roomd $(BUILD)/roomctl
 
 clean:
 	rm -rf $(BUILD)

@@ -20,7 +20,7 @@ tidy/%:
 
 lint-scripts:
 	flake8 /dev/null $(PYTHON_FILES)
-	$(if $(strip $(PYTHON_SOURCES)),mypy --scripts-are-modules --cache-dir $(BUILD)/mypy $(PYTHON_SOURCES))
+	$(if $(strip $(PYTHON_SOURCES)),MYPYPATH=tests/bench mypy --scripts-are-modules --cache-dir $(BUILD)/mypy $(PYTHON_SOURCES))
 	shellcheck .ci/run $(call scripts_run_by,sh\b)
 
 .PHONY: lint lint-format lint-tidy lint-scripts generated-headers tidy-none

@@ -1,5 +1,5 @@
 TEST_PACKAGES += libcmocka-dev libvlfeat-dev ffmpeg python3-pytest python3-zmq python3-numpy \
-    python3-pil python3-jsonschema
+    python3-pil python3-jsonschema libsimde-dev time
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 # Programs that the Python tests drive.
@@ -25,3 +25,6 @@ test:
 	@$(MAKE) -s unit-test system-test
 
 .PHONY: test test-programs unit-test system-test
+
+# SIMDe passes emulated AVX-512 vectors by value.
+$(BUILD)/obj/tests/unit/test_kernels.o: PROJECT_CFLAGS += -Wno-psabi

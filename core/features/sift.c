@@ -62,7 +62,7 @@ struct sift *sift_new(const struct sift_settings *settings, int width, int heigh
     *sift = (struct sift){.settings = *settings,
                           .kernels = kernels,
                           .pooling = pooling_for(settings),
-                          .picture = {width, height, stride},
+                          .picture = {width, height, stride, NULL},
                           .lanes_width = lanes_width,
                           .plane_stride = lanes_width + LANES,
                           .cell_columns = cells_along(settings, width),

@@ -9,8 +9,6 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_BINS = 32768 };
-
 static const struct recipe paper = {
     .width = 320,
     .height = 240,

@@ -20,7 +20,7 @@ enum invariance {
     INVARIANCE_COUNT
 };
 
-enum { MAX_DIMENSIONS = 2048, MAX_LANDMARKS = 8192, MAX_PLACES = 16384 };
+enum { MAX_BINS = 32768, MAX_DIMENSIONS = 2048, MAX_LANDMARKS = 8192, MAX_PLACES = 16384 };
 
 struct recipe {
     char name[16];
