@@ -88,24 +88,21 @@ def test_a_live_source_is_paced_and_stamped(start_daemon, sim_model):
     assert seconds(seen[-1], "monotonic") - seconds(seen[0], "monotonic") > 0.1
 
 
-def test_embeddings_flow_only_while_someone_subscribes(start_daemon, sim_model):
-    daemon = start_daemon("--model", sim_model, *LIVE, "--fps", 100)
-    labels = daemon.subscribe("room")
-    labels.next(lambda label: label["seq"] > 5)
-    listener = daemon.subscribe("embedding")
-    first = listener.next()
-    assert first["seq"] == 0
+def test_embeddings_flow_only_while_someone_subscribes(start_robot, sim_model):
+    robot = start_robot("--model", sim_model)
 
-    def skipped_some():
-        nonlocal listener
+    def labels_without_embedding():
+        robot.drive(0, 3)
+        listener = robot.daemon.subscribe("embedding")
+        while not listener.socket.poll(20):
+            robot.drive(0, 1)
+        embedding = listener.next()
         listener.close()
-        time.sleep(0.1)
-        listener = daemon.subscribe("embedding", "room")
-        vector = listener.next(lambda message: message["topic"] == "embedding")
-        label = listener.next(lambda message: message["topic"] == "room")
-        return label["seq"] - vector["seq"] > first["frame"] + 3
+        return embedding["frame"] - embedding["seq"]
 
-    wait_until(skipped_some, "embeddings to pause")
+    before = labels_without_embedding()
+    assert before >= 3
+    wait_until(lambda: labels_without_embedding() > before, "embeddings to pause")
 
 
 def test_with_no_camera_and_no_model_status_says_what_to_do(start_daemon, roomctl):
