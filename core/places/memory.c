@@ -162,13 +162,22 @@ static bool open_late(struct memory *memory)
                                       memory->path));
 }
 
+static bool delete_evicted(struct memory *memory)
+{
+    bool deleted = true;
+    for (int i = 0; deleted && i < memory->evicted_count; i++)
+        deleted = store_delete(memory->store, memory->evicted[i], &memory->failure);
+    return deleted;
+}
+
+/* A page that is freed and used again in one transaction is also copied to the journal. So deleting
+ * comes last, and the next batch reuses the pages, unless space is short. */
 static bool write_changes(struct memory *memory)
 {
     struct store *store = memory->store;
     struct error *error = &memory->failure;
-    bool written = store_begin(store, error);
-    for (int i = 0; written && i < memory->evicted_count; i++)
-        written = store_delete(store, memory->evicted[i], error);
+    bool cramped = memory->failed || memory->evicted_count > memory->capacity / 8;
+    bool written = store_begin(store, error) && (!cramped || delete_evicted(memory));
     for (int i = 0; written && i < memory->unsaved_count; i++) {
         const struct entry *entry = &memory->entries[memory->unsaved[i]];
         entry->unsaved->worth = entry->worth;
@@ -179,7 +188,7 @@ static bool write_changes(struct memory *memory)
         if (entry->worth_changed && !entry->unsaved)
             written = store_set_worth(store, entry->id, entry->worth, error);
     }
-    return store_end(store, written, error);
+    return store_end(store, written && (cramped || delete_evicted(memory)), error);
 }
 
 void memory_save(struct memory *memory)

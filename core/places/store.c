@@ -230,7 +230,9 @@ bool store_set_worth(struct store *store, int64_t id, int64_t worth, struct erro
 
 bool store_trim(struct store *store, int count, struct error *error)
 {
-    return run(store, statement_for(store, TRIM, count), error);
+    return run(store, statement_for(store, TRIM, count), error) &&
+           (sqlite3_changes(store->file.database) == 0 ||
+            store_file_execute(&store->file, "PRAGMA incremental_vacuum", error));
 }
 
 bool store_erase(struct store *store, struct error *error)

@@ -37,7 +37,7 @@ bool store_end(struct store *store, bool keep, struct error *error);
 bool store_insert(struct store *store, const struct stored_keyframe *keyframe, struct error *error);
 bool store_delete(struct store *store, int64_t id, struct error *error);
 bool store_set_worth(struct store *store, int64_t id, int64_t worth, struct error *error);
-/* Deletes all but the `count` worthiest. */
+/* Deletes all but the `count` worthiest, and shrinks the file. */
 bool store_trim(struct store *store, int count, struct error *error);
 
 /* Deletes the file. Only store_free() may follow, unless this fails. */

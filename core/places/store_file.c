@@ -16,7 +16,7 @@ enum { APPLICATION_ID = 0x726d706c /* "rmpl" */, FORMAT_VERSION = 1, BUSY_MILLIS
 
 /* Three tables, so that a change of worth rewrites no features, and loading reads no spots. */
 #define SCHEMA                                                                                     \
-    "PRAGMA auto_vacuum = FULL;"                                                                   \
+    "PRAGMA auto_vacuum = INCREMENTAL;"                                                            \
     "BEGIN;"                                                                                       \
     "CREATE TABLE keyframes (id INTEGER PRIMARY KEY, worth INTEGER NOT NULL, run TEXT NOT NULL,"   \
     " frame INTEGER NOT NULL, stamp INTEGER NOT NULL, room TEXT NOT NULL);"                        \
@@ -58,7 +58,7 @@ bool store_file_failed(const struct store_file *file, struct error *error)
     return false;
 }
 
-static bool execute(const struct store_file *file, const char *sql, struct error *error)
+bool store_file_execute(const struct store_file *file, const char *sql, struct error *error)
 {
     return sqlite3_exec(file->database, sql, NULL, NULL, NULL) == SQLITE_OK ||
            store_file_failed(file, error);
@@ -123,11 +123,12 @@ bool store_file_open(struct store_file *file, const char *path, struct error *er
     if (!name_file(file, path, error) || (path && !claim(file, O_CREAT, error)))
         return false;
     enum contents contents = connect_to(file, path, error);
-    if ((contents != CONTENTS_EMPTY && contents != CONTENTS_OURS) || !execute(file, TUNING, error))
+    if ((contents != CONTENTS_EMPTY && contents != CONTENTS_OURS) ||
+        !store_file_execute(file, TUNING, error))
         return false;
     char schema[sizeof SCHEMA + 32];
     snprintf(schema, sizeof schema, SCHEMA, APPLICATION_ID, FORMAT_VERSION);
-    return contents == CONTENTS_OURS || execute(file, schema, error);
+    return contents == CONTENTS_OURS || store_file_execute(file, schema, error);
 }
 
 void store_file_close(struct store_file *file)

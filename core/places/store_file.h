@@ -17,6 +17,7 @@ bool store_file_open(struct store_file *file, const char *path, struct error *er
 void store_file_close(struct store_file *file);
 /* Removes an open file and its journal from their folder. */
 bool store_file_delete(const struct store_file *file, struct error *error);
+bool store_file_execute(const struct store_file *file, const char *sql, struct error *error);
 /* Words SQLite's last error, and returns false. */
 bool store_file_failed(const struct store_file *file, struct error *error);
 
