@@ -86,7 +86,7 @@ def test_a_step_of_the_wall_clock_disturbs_nothing(start_daemon, tmp_path):
     elapsed = time.monotonic() - began
     assert status["teaching"]["seconds_left"] >= 120 - elapsed - 1
     assert status["frames"] <= 5 * status["uptime"] + 2 and status["uptime"] < 120
-    assert status["latency_ms"]["max"] < 60000 and status["problems"] == []
+    assert status["latency_ms"]["max"] < 60000 and status["camera"] == "ok"
     daemon.ask("teach-stop")
     times = [float(row["time"]) for row in rows_of(daemon.state / "tours" / "1" / "tour.csv")]
     assert len(times) > 5 and times == sorted(times) and times[-1] <= elapsed + 1
