@@ -111,7 +111,7 @@ static bool name_file(struct store_file *file, const char *path, struct error *e
 /* flock() is independent of the fcntl() locks that SQLite takes, so readers are not kept out. */
 static bool claim(struct store_file *file, int flags, struct error *error)
 {
-    file->lock = open(file->name, O_RDWR | O_CLOEXEC | flags, 0660);
+    file->lock = open(file->name, O_RDONLY | O_CLOEXEC | flags, 0660);
     if (file->lock >= 0 && flock(file->lock, LOCK_EX | LOCK_NB) == 0)
         return true;
     return fail(error, "%s: %s", file->name,
