@@ -2,6 +2,7 @@ TEST_PACKAGES += libcmocka-dev libvlfeat-dev ffmpeg python3-pytest python3-zmq p
     python3-pil python3-jsonschema libsimde-dev time
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+SYSTEM_TESTS := $(wildcard tests/system/test_*.py)
 # Programs that the Python tests drive.
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 
@@ -17,14 +18,28 @@ unit-test: $(UNIT_TESTS)
 	@set -e; for program in $^; do echo $$program; $$program; done
 
 system-test: test-programs
-	ROOMD_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q tests/system
+	ROOMD_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q $(SYSTEM_TESTS)
 
 test:
 	@scripts/need-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
 	@$(MAKE) -s -j$$(nproc) test-programs
 	@$(MAKE) -s unit-test system-test
 
-.PHONY: test test-programs unit-test system-test
+.PHONY: test test-programs unit-test system-test sanitizer-test
 
 # SIMDe passes emulated AVX-512 vectors by value.
 $(BUILD)/obj/tests/unit/test_kernels.o: PROJECT_CFLAGS += -Wno-psabi
+
+# Sanitized code is many times slower, so the tests that mostly train are left to the unit tests.
+ADDRESS_TESTS := $(filter-out %/test_recognition.py %/test_clients.py,$(SYSTEM_TESTS))
+THREAD_TESTS := $(patsubst %,tests/system/test_%.py,daemon control hints teaching)
+comma := ,
+sanitized = $(MAKE) -s BUILD=$(BUILD)/$1 CFLAGS='-O2 -g1 -fsanitize=$2 -fno-sanitize-recover=all'
+
+sanitizer-test: export TSAN_OPTIONS := suppressions=$(CURDIR)/tests/support/tsan.supp atexit_sleep_ms=0
+sanitizer-test:
+	@scripts/need-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	@$(call sanitized,asan,address$(comma)undefined) -j$$(nproc) test-programs
+	@$(call sanitized,asan,address$(comma)undefined) unit-test system-test SYSTEM_TESTS='$(ADDRESS_TESTS)'
+	@$(call sanitized,tsan,thread) -j$$(nproc) test-programs
+	@$(call sanitized,tsan,thread) system-test SYSTEM_TESTS='$(THREAD_TESTS)'

@@ -219,7 +219,7 @@ bool model_transfer(struct archive *archive, struct model *model)
     transfer_map(archive, &model->map, summary->room_count, model->projection.width);
     struct calibration *calibration = &model->calibration;
     value(archive, calibration, sizeof *calibration);
-    require(archive, isfinite(calibration->familiar), "the calibration");
+    require(archive, isfinite(calibration->familiar + calibration->untaught), "the calibration");
     for (int cue = 0; cue < CUE_COUNT; cue++)
         require(archive, fabsf(calibration->weights[cue]) < 1e9f, "the calibration");
     return require(archive, archive->mode == ARCHIVE_MEASURE || archive->position == archive->size,

@@ -137,9 +137,25 @@ struct model *model_assemble(const struct model *draft, struct error *error)
     return open_stages(model, error);
 }
 
+bool model_check_replaceable(const char *path, struct error *error)
+{
+    size_t size;
+    struct header header;
+    struct error unreadable;
+    int file = file_open_regular(path, &size, &unreadable);
+    bool newer = file >= 0 && file_read_start(file, &header, sizeof header, &unreadable) &&
+                 !memcmp(header.magic, MAGIC, sizeof MAGIC) && header.version > FORMAT_VERSION;
+    if (file >= 0)
+        close(file);
+    if (newer)
+        return fail(error, "%s: this model is from a newer roomd; move it away first", path);
+    return file_check_writable(path, error);
+}
+
 bool model_save(const struct model *model, const char *path, struct error *error)
 {
-    return file_replace(path, model->file, model->summary.file_size, 0666, error);
+    return model_check_replaceable(path, error) &&
+           file_replace(path, model->file, model->summary.file_size, 0666, error);
 }
 
 void model_free(struct model *model)

@@ -38,7 +38,7 @@ static const struct {
      {"cell=5", "step=1", "root=yes", "components=32", "branches=32", "words=1024", "assignments=2",
       "pyramid=1x1+1x4", "kernel=hellinger", "dimensions=512",
       "invariance=shift,zoom,tilt,motion,light,occlusion,mirror", "gamma=0.8",
-      "tangents=normalised", "unit_length=yes", "c=10", "spread_labels=yes", "places=4608",
+      "tangents=normalised", "unit_length=yes", "c=10", "spread_labels=yes", "places=3072",
       "reject=blind,unknown"}},
     {"paper", "the invariant spatial pyramid as published, with the exact chi-squared kernel", {0}},
     {"sph", "the paper's baseline: its pyramid without invariance", {"gamma=0"}},

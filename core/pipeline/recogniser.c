@@ -6,6 +6,9 @@
 
 #include <stdlib.h>
 
+/* Keeps `room` from flickering while the familiarity hovers at its threshold. */
+#define HYSTERESIS 0.02f
+
 struct recogniser {
     const struct model *model;
     struct kernels kernels;
@@ -94,10 +97,11 @@ void recogniser_step(struct recogniser *recogniser, const struct image *frame, d
     result->best = belief.best;
     result->confidence = calibrate_belief(&model->calibration, &belief, model->summary.room_count,
                                           recogniser->scores);
+    const float threshold =
+        model->calibration.familiar + (recogniser->previous_room < 0 ? HYSTERESIS : -HYSTERESIS);
     if (observation.blind) {
         result->state = ROOM_BLIND;
-    } else if (!(rejections & REJECT_UNKNOWN) ||
-               belief.familiarity >= model->calibration.familiar) {
+    } else if (!(rejections & REJECT_UNKNOWN) || belief.familiarity >= threshold) {
         result->state = ROOM_KNOWN;
         result->room = belief.best;
     }

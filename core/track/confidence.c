@@ -24,6 +24,9 @@ float calibrate_belief(const struct calibration *calibration, const struct belie
                        int room_count, float *scores)
 {
     float wanted = 1 / (1 + expf(-vector_dot(calibration->weights, belief->cues, CUE_COUNT)));
+    /* That holds in a taught room. A view stranger than a typical untaught one is hardly in any. */
+    if (calibration->untaught > 0)
+        wanted *= CLAMP(belief->familiarity / calibration->untaught, 0, 1);
     /* A blind frame adds nothing, so it is no surer than what is left of the past. */
     if (belief->blind)
         wanted = MIN(wanted, belief->probabilities[belief->best] /

@@ -19,7 +19,10 @@
 #define CARRIED_AT_A_CUT 0.05f
 #define CUT_SIMILARITY 0.1f
 
-#define FAMILIARITY_SECONDS 1.2f
+/* Familiarity is mostly the recent mean of the fit, and partly this frame's, to answer sooner. */
+#define FAMILIARITY_SECONDS 2.5f
+#define SHARE_OF_THIS_FRAME 0.23f
+
 #define DECISION_WITHOUT_RIVALS 0.5f
 #define ODDS_PER_MARGIN 3.0f
 
@@ -29,7 +32,7 @@ struct tracker {
     bool has_past;
     double seconds;
     float *previous_embedding;
-    float familiarity, familiarity_weight;
+    float fit, mean_fit, mean_fit_seconds;
     float margins[MAX_ROOMS], probabilities[MAX_ROOMS];
 };
 
@@ -70,7 +73,7 @@ static float let_time_pass(struct tracker *tracker, const struct observation *ob
     if (!tracker->has_past || gap >= MEMORY_SECONDS) {
         carried = 1;
         seconds = FRAME_SECONDS;
-        tracker->familiarity = tracker->familiarity_weight = 0;
+        tracker->fit = tracker->mean_fit = tracker->mean_fit_seconds = 0;
     } else if (observation->blind) {
         carried = 1 - expf(-seconds * CARRIED_RATE_WHILE_BLIND);
     } else if (vector_dot(observation->embedding, tracker->previous_embedding, tracker->width) <
@@ -81,7 +84,7 @@ static float let_time_pass(struct tracker *tracker, const struct observation *ob
     memcpy(tracker->previous_embedding, observation->embedding, tracker->width * sizeof(float));
     tracker->has_past = true;
     tracker->seconds = observation->seconds;
-    tracker->familiarity_weight *= expf(-seconds / FAMILIARITY_SECONDS);
+    tracker->mean_fit_seconds *= expf(-seconds / FAMILIARITY_SECONDS);
     return seconds;
 }
 
@@ -105,9 +108,10 @@ static void follow(struct tracker *tracker, const struct observation *observatio
     if (!observation->blind) {
         float fit =
             evidence.similarity + decision_for(tracker, observation->decisions, belief->best);
-        tracker->familiarity_weight += seconds;
-        tracker->familiarity +=
-            (fit - tracker->familiarity) * seconds / tracker->familiarity_weight;
+        tracker->fit = MIN(fit, FULL_FIT);
+        tracker->mean_fit_seconds += seconds;
+        tracker->mean_fit +=
+            (tracker->fit - tracker->mean_fit) * seconds / tracker->mean_fit_seconds;
     }
 }
 
@@ -128,9 +132,10 @@ void tracker_step(struct tracker *tracker, const struct observation *observation
     else
         judge_alone(tracker, observation->decisions, belief);
     belief->blind = observation->blind;
-    belief->familiarity = tracker->familiarity;
+    belief->familiarity =
+        tracker->mean_fit + SHARE_OF_THIS_FRAME * (tracker->fit - tracker->mean_fit);
     belief->cues[CUE_CONSTANT] = 1;
     belief->cues[CUE_ODDS] = log_odds_of_best(belief, tracker->room_count) / 10;
     belief->cues[CUE_DECISION] = decision_for(tracker, observation->decisions, belief->best);
-    belief->cues[CUE_FAMILIARITY] = tracker->familiarity;
+    belief->cues[CUE_FAMILIARITY] = belief->familiarity;
 }

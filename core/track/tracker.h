@@ -4,6 +4,10 @@
 
 #include "core/track/place_filter.h"
 
+/* A frame's fit is its similarity to the believed place plus the believed room's worst decision, up
+ * to this much. */
+#define FULL_FIT 1.1f
+
 struct observation {
     const float *embedding; /* of unit length */
     const float *decisions;
@@ -17,7 +21,7 @@ enum cue { CUE_CONSTANT, CUE_ODDS, CUE_DECISION, CUE_FAMILIARITY, CUE_COUNT };
 struct belief {
     int raw, best;
     const float *probabilities; /* of each room, before calibration; valid until the next step */
-    float familiarity;          /* how well the last second or so fits the rooms believed in */
+    float familiarity;          /* how well the last seconds fit the rooms believed in */
     bool blind;
     float cues[CUE_COUNT];
 };
@@ -25,6 +29,7 @@ struct belief {
 /* Set by training, from frames that the classifier and the map were kept from. */
 struct calibration {
     float weights[CUE_COUNT]; /* of a logistic model of `best` being right */
+    float untaught;           /* the mean familiarity of an untaught room; 0 if not measured */
     float familiar;           /* the least familiarity of a taught room */
 };
 

@@ -9,7 +9,6 @@
 #include "core/learn/logistic.h"
 #include "core/train/study.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -19,12 +18,14 @@ enum {
     MOST_REHEARSED_FRAMES = 6400,
 };
 
-#define UNTAUGHT_REFUSED 0.85
-#define MOST_TAUGHT_REFUSED 0.5
-
 /* What holds with too few labels to say otherwise, and how firmly. */
 static const float PRIOR_WEIGHTS[CUE_COUNT] = {-0.5f, 2, 1, 1};
 #define PRIOR_PULL 2.0
+
+struct mean {
+    double sum;
+    int count;
+};
 
 struct rehearsal {
     const struct study *study;
@@ -36,9 +37,8 @@ struct rehearsal {
 
     struct matrix cues; /* `rows` counts up */
     bool *right;
-    int *confusions;          /* by true room and then believed room */
-    float *taught, *untaught; /* familiarities */
-    int untaught_count;
+    int *confusions;              /* by true room and then believed room */
+    struct mean taught, untaught; /* familiarities */
 };
 
 static int stretch_length(const struct study *study)
@@ -72,6 +72,12 @@ static struct belief play(const struct rehearsal *rehearsal, int frame, int prev
     struct belief belief;
     tracker_step(rehearsal->tracker, &observation, &belief);
     return belief;
+}
+
+static void add_to(struct mean *mean, double value)
+{
+    mean->sum += value;
+    mean->count++;
 }
 
 static bool start_tracker(struct rehearsal *rehearsal, const struct classifier *classifier,
@@ -129,10 +135,10 @@ static bool play_fold(struct rehearsal *rehearsal, const struct lesson *lesson, 
         int room = study->labels[frame];
         if (room < 0 || !taught[room])
             continue;
-        int row = rehearsal->cues.rows++;
-        memcpy(matrix_row(&rehearsal->cues, row), belief.cues, sizeof belief.cues);
-        rehearsal->right[row] = belief.best == room;
-        rehearsal->taught[row] = belief.familiarity;
+        rehearsal->right[rehearsal->cues.rows] = belief.best == room;
+        memcpy(matrix_row(&rehearsal->cues, rehearsal->cues.rows++), belief.cues,
+               sizeof belief.cues);
+        add_to(&rehearsal->taught, belief.familiarity);
         rehearsal->confusions[room * study->room_count + belief.best]++;
     }
     arena_free(&scratch);
@@ -157,24 +163,23 @@ static bool play_untaught_room(struct rehearsal *rehearsal, const struct classif
                                                        : whole->biases[pair];
     for (int frame = 0, previous = -1; ok && frame < study->frame_count; frame++)
         if (rooms[frame] == room && is_played(rehearsal, frame)) {
-            rehearsal->untaught[rehearsal->untaught_count++] =
-                play(rehearsal, frame, previous).familiarity;
+            add_to(&rehearsal->untaught, play(rehearsal, frame, previous).familiarity);
             previous = frame;
         }
     arena_free(&scratch);
     return ok;
 }
 
-static int compare_floats(const void *a, const void *b)
+static void calibrate(const struct rehearsal *rehearsal, struct calibration *calibration)
 {
-    const float *first = a, *second = b;
-    return (*first > *second) - (*first < *second);
-}
-
-static float quantile(float *values, int count, double share, float if_none)
-{
-    qsort(values, count, sizeof *values, compare_floats);
-    return count ? values[(int)(share * (count - 1))] : if_none;
+    const struct mean *taught = &rehearsal->taught, *untaught = &rehearsal->untaught;
+    memcpy(calibration->weights, PRIOR_WEIGHTS, sizeof PRIOR_WEIGHTS);
+    logistic_fit(&rehearsal->cues, rehearsal->right, PRIOR_PULL, calibration->weights);
+    calibration->untaught = untaught->sum / MAX(untaught->count, 1);
+    /* Half-way from there to a perfect fit, unless that would refuse a typical held-out stretch. */
+    calibration->familiar = (calibration->untaught + FULL_FIT) / 2;
+    if (taught->count)
+        calibration->familiar = MIN(calibration->familiar, taught->sum / taught->count);
 }
 
 static void record_rooms(const struct rehearsal *rehearsal, struct model_room *records)
@@ -209,8 +214,6 @@ bool study_rehearse(const struct study *study, const struct lesson *lesson, cons
     ARENA_ARRAY(&scratch, rehearsal.decisions, pair_count(study->room_count));
     ARENA_ARRAY(&scratch, rehearsal.right, frames);
     ARENA_ARRAY(&scratch, rehearsal.confusions, study->room_count * study->room_count);
-    ARENA_ARRAY(&scratch, rehearsal.taught, frames);
-    ARENA_ARRAY(&scratch, rehearsal.untaught, frames);
     bool ok = arena_check(&scratch, error);
     const int untaught_rooms = study->recipe->rejections & REJECT_UNKNOWN ? study->room_count : 0;
     for (int step = 0; ok && step < FOLDS + untaught_rooms; step++) {
@@ -221,14 +224,7 @@ bool study_rehearse(const struct study *study, const struct lesson *lesson, cons
                         FOLDS + untaught_rooms);
     }
     if (ok) {
-        struct calibration *calibration = &model->calibration;
-        memcpy(calibration->weights, PRIOR_WEIGHTS, sizeof PRIOR_WEIGHTS);
-        logistic_fit(&rehearsal.cues, rehearsal.right, PRIOR_PULL, calibration->weights);
-        float untaught =
-            quantile(rehearsal.untaught, rehearsal.untaught_count, UNTAUGHT_REFUSED, 0);
-        float taught =
-            quantile(rehearsal.taught, rehearsal.cues.rows, MOST_TAUGHT_REFUSED, untaught);
-        calibration->familiar = MIN(untaught, taught);
+        calibrate(&rehearsal, &model->calibration);
         record_rooms(&rehearsal, records);
     }
     arena_free(&scratch);

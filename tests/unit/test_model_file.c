@@ -96,6 +96,10 @@ static void test_any_altered_bit_is_refused(void **state)
     assert_fails_with(model_parse(copy, size + 1, &error), error, "altered");
     copy[VERSION_OFFSET] = 2;
     assert_fails_with(model_parse(copy, size, &error), error, "newer roomd");
+    char path[PATH_MAX];
+    assert_succeeds(file_replace(scratch_path(path, "newer.model"), copy, size, 0600, &error),
+                    error);
+    assert_fails_with(model_save(trained, path, &error), error, "newer roomd");
     free(copy);
 }
 

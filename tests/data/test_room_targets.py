@@ -1,0 +1,96 @@
+"""Accuracy on real tours: trained on EgoCart's tour 4, tested on three other drives."""
+import json
+
+import numpy
+import pytest
+from PIL import Image, ImageFilter
+from support import scoring
+from support.striped_tours import read_rows, write_rows
+
+LEFT_OUT = {"zone02", "zone05", "zone09"}
+
+
+@pytest.fixture(scope="module")
+def store(data):
+    return data / "egocart"
+
+
+@pytest.fixture(scope="module")
+def drives(store):
+    return [store / f"tour{number}.csv" for number in (0, 1, 6)]
+
+
+@pytest.fixture(scope="module")
+def train(roomctl, tmp_path_factory):
+    def run(tour, *options):
+        model = tmp_path_factory.mktemp("model") / "trained.model"
+        roomctl("train", tour, "-o", model, *options)
+        return model
+    return run
+
+
+@pytest.fixture(scope="module")
+def score(roomctl):
+    return lambda *arguments: json.loads(roomctl("eval", *arguments, "--no-hints", "--json").stdout)
+
+
+@pytest.fixture(scope="module")
+def default_model(train, store):
+    return train(store / "tour4.csv")
+
+
+def test_the_default_recipe(score, default_model, drives):
+    mean = score(default_model, *drives)["mean"]
+    assert mean["best_right"] >= 0.91
+    assert mean["named"] >= 0.85 and mean["right_when_named"] >= 0.94
+    assert mean["changes_per_true_change"] <= 1.15 and mean["median_delay"] <= 2
+    assert mean["calibration_error"] <= 0.05
+
+
+def test_simulated_dim_light(score, default_model, store, tmp_path):
+    rows, random = read_rows(store / "tour6.csv"), numpy.random.default_rng(1)
+    for number, row in enumerate(rows):
+        blurred = Image.open(store / row["path"]).convert("L").filter(ImageFilter.GaussianBlur(0.7))
+        dim = 120 * (numpy.asarray(blurred) / 255) ** 1.4 + random.normal(0, 1.7, blurred.size[::-1])
+        row["path"] = tmp_path / f"{number}.pgm"
+        Image.fromarray(dim.round().clip(0, 255).astype("u1")).save(row["path"])
+    day, dusk = score(default_model, store / "tour6.csv",
+                      write_rows(tmp_path / "dusk.csv", rows))["tours"]
+    assert dusk["best_right"] >= day["best_right"] - 0.015
+    assert dusk["named"] >= 0.75 and dusk["right_when_named"] >= 0.92
+
+
+def test_other_places_are_unknown_and_bare_corridors_are_not_blind(score, default_model, data):
+    tours = [data / name / "tour.csv" for name in ("rtabmap-office", "lip6-outdoor")]
+    for tour in score(default_model, *tours, "--fps", 1)["tours"]:
+        assert tour["null_when_unlabelled"] >= 0.99
+        assert tour["blind"] < 0.03  # two of the office's frames show a wall and nothing else
+
+
+def test_untaught_zones_in_the_daemons_messages_and_in_eval(train, score, program, store, drives,
+                                                            tmp_path):
+    model = train(write_rows(tmp_path / "taught.csv",
+                             [{**row, "path": store / row["path"]}
+                              for row in read_rows(store / "tour4.csv")
+                              if row["room"] not in LEFT_OUT]))
+    found = score(model, *drives)
+    assert found["mean"]["null_when_untaught"] >= 0.75
+    for tour, reported in zip(drives, found["tours"], strict=True):
+        messages = scoring.room_messages(program("roomd"), model, tour)
+        labels = [row["room"] for row in read_rows(tour)]
+        scoring.assert_same_measures(reported, scoring.measures(messages, labels))
+
+
+def test_few_labels(train, score, store, drives):
+    model = train(store / "tour4.csv", "--label-fraction", 0.01)
+    assert score(model, *drives)["mean"]["best_right"] >= 0.65
+
+
+def test_the_paper_recipe(train, score, store, drives):
+    assert score(train(store / "tour4.csv", "--recipe", "paper"), *drives)["mean"]["raw_right"] >= 0.79
+
+
+def test_textures_at_angles_that_were_not_taught(train, score, data):
+    model = train(data / "outex10" / "upright.csv", "--recipe", "crl", "--size", "128x128",
+                  "--set", "invariance=rotation")
+    assert score(model, data / "outex10" / "rotated.csv")["mean"]["raw_right"] >= 0.96
