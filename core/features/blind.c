@@ -55,7 +55,9 @@ static bool shows_edges(const struct image *frame)
 {
     const int columns = MIN(frame->width / BLOCK, MAX_BLOCKS), rows = frame->height / BLOCK;
     int sums[3][MAX_BLOCKS], counts[STRONGEST_NOISE + 1] = {0}, counted = 0;
-    for (int row = 0; row < rows; row++) {
+    const int too_few = FEWEST_EDGES_PERCENT * 2 * (rows - 2) * (columns - 2) / 100;
+    /* Most views have enough strong edges within a few rows. */
+    for (int row = 0; row < rows && counts[STRONGEST_NOISE] <= too_few; row++) {
         int *below = sums[row % 3];
         const int *middle = sums[(row + 2) % 3], *above = sums[(row + 1) % 3];
         sum_blocks(frame, row, columns, below);
@@ -69,7 +71,7 @@ static bool shows_edges(const struct image *frame)
     int threshold = CLAMP(MEDIANS_ABOVE_NOISE * (median + 1), FAINTEST_EDGE, STRONGEST_NOISE);
     for (int bend = threshold; bend <= STRONGEST_NOISE; bend++)
         edges += counts[bend];
-    return 100 * edges > FEWEST_EDGES_PERCENT * 2 * (rows - 2) * (columns - 2);
+    return edges > too_few;
 }
 
 /* Blinds or a radiator may vanish in the means of blocks. */

@@ -22,7 +22,7 @@ const uint8_t *vocabulary_reduce(const struct vocabulary *vocabulary, const stru
         return descriptors;
     alignas(64) int16_t scores[WORD_BATCH * DESCRIPTOR_SIZE];
     kernels->dots(descriptors, count, &vocabulary->reduction, NULL, scores);
-    kernels->narrow(scores, count * vocabulary->reduction.columns, REDUCTION_SHIFT, reduced);
+    kernels->narrow(scores, count * vocabulary->reduction.columns, reduced);
     return reduced;
 }
 

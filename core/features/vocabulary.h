@@ -7,10 +7,8 @@
 #include "core/kernels/kernels.h"
 
 enum {
-    MAX_CENTRES = 256,   /* at one level */
-    REDUCED_ZERO = 64,   /* what a reduced element holds for 0 */
-    REDUCTION_SHIFT = 8, /* bits dropped from a component's score */
-    WORD_BATCH = 64,     /* descriptors worked on together */
+    MAX_CENTRES = 256, /* at one level */
+    WORD_BATCH = 64,   /* descriptors worked on together */
     MAX_ASSIGNMENTS = 3,
 };
 

@@ -14,6 +14,8 @@ enum {
     DESCRIPTOR_MAX = 127,
     POOL_TAPS = 16,
     LANES = 32, /* widths that say "whole lanes" are multiples of this */
+    NARROW_SHIFT = 8,
+    NARROW_ZERO = 64,
     DOT_GROUP = 4,
     ROW_GROUP = 4,
 };
@@ -64,8 +66,8 @@ struct kernels {
     void (*dots)(const uint8_t *vectors, int count, const struct dot_matrix *matrix,
                  const uint8_t *choices, int16_t *scores);
 
-    /* out = scores / 2^shift, rounded down, + 64, kept within 0 to 127. `count` is whole lanes. */
-    void (*narrow)(const int16_t *scores, int count, int shift, uint8_t *out);
+    /* out = (scores >> NARROW_SHIFT) + NARROW_ZERO, kept within 0 to DESCRIPTOR_MAX. */
+    void (*narrow)(const int16_t *scores, int count, uint8_t *out);
 
     /* The first column with the highest score, in each row of at most 256 columns (whole lanes). */
     void (*best)(const int16_t *scores, int count, int columns, uint8_t *winners);

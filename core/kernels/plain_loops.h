@@ -48,11 +48,11 @@ static void orient(const uint8_t *restrict row, int stride, int width, int16_t *
     }
 }
 
-static void narrow(const int16_t *restrict scores, int count, int shift, uint8_t *restrict out)
+static void narrow(const int16_t *restrict scores, int count, uint8_t *restrict out)
 {
     for (int i = 0; i < count; i++) {
-        int16_t value = scores[i] >> (shift & 15);
-        out[i] = CLAMP(value, -64, 63) + 64;
+        int16_t value = (scores[i] >> NARROW_SHIFT) + NARROW_ZERO;
+        out[i] = CLAMP(value, 0, DESCRIPTOR_MAX);
     }
 }
 

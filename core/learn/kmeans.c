@@ -33,7 +33,7 @@ static void take_arrays(struct dot_matrix *matrix, int copies, struct arena *are
 static void set_component(const struct dot_matrix *reduction, int column, const float *direction,
                           const float *mean)
 {
-    double bias = 1 << (REDUCTION_SHIFT - 1);
+    double bias = 1 << (NARROW_SHIFT - 1);
     for (int e = 0; e < DESCRIPTOR_SIZE; e++) {
         int8_t weight = lrintf(COMPONENT_NORM * direction[e]);
         reduction->weights[dot_matrix_index(DESCRIPTOR_SIZE, column, e)] = weight;
@@ -132,7 +132,7 @@ static bool learn_words(const struct vocabulary *vocabulary, const uint8_t *desc
         return false;
     struct points all = {descriptors, count, size, 0};
     if (vocabulary->reduction.columns) {
-        all = (struct points){reduced, count, size, REDUCED_ZERO};
+        all = (struct points){reduced, count, size, NARROW_ZERO};
         for (int first = 0; first < count; first += WORD_BATCH)
             vocabulary_reduce(vocabulary, kernels, descriptors + (size_t)first * DESCRIPTOR_SIZE,
                               MIN(WORD_BATCH, count - first), reduced + first * size);

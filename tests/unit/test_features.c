@@ -43,7 +43,7 @@ static void test_a_word_is_the_nearest_centre(void **state)
                                          descriptors[0], COUNT, &kernels, &random, &arena, &error),
                         error);
         vocabulary_find_words(&vocabulary, &kernels, descriptors[0], COUNT, words);
-        const int zero = size < DESCRIPTOR_SIZE ? REDUCED_ZERO : 0;
+        const int zero = size < DESCRIPTOR_SIZE ? NARROW_ZERO : 0;
         for (int d = 0; d < COUNT; d++) {
             uint8_t reduced[DESCRIPTOR_SIZE];
             const uint8_t *point =

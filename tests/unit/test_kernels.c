@@ -101,8 +101,8 @@ static void try_dots(const struct kernels *kernels, struct random *random, union
 
 static void try_narrow(const struct kernels *kernels, struct random *random, union output *out)
 {
-    int count = LANES * up_to(random, 20), shift = up_to(random, 10);
-    kernels->narrow(SOMEWHERE_IN(in.shorts), count, shift, out->bytes);
+    int count = LANES * up_to(random, 20);
+    kernels->narrow(SOMEWHERE_IN(in.shorts), count, out->bytes);
 }
 
 static void try_best(const struct kernels *kernels, struct random *random, union output *out)
