@@ -26,14 +26,12 @@ enum {
 
 static void sum_blocks(const struct image *frame, int row, int columns, int *sums)
 {
-    uint16_t tall[MAX_WORKING_SIDE];
+    uint16_t tall[MAX_WORKING_SIDE] = {0};
     const uint8_t *pixels = frame->pixels + row * BLOCK * frame->stride;
     const int stride = frame->stride;
-    for (int x = 0; x < columns * BLOCK; x++) {
-        tall[x] = 0;
+    for (int x = 0; x < columns * BLOCK; x++)
         for (int y = 0; y < BLOCK; y++)
             tall[x] += pixels[y * stride + x];
-    }
     for (int column = 0; column < columns; column++) {
         sums[column] = 0;
         for (int x = 0; x < BLOCK; x++)

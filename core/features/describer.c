@@ -142,9 +142,9 @@ void describer_sample(struct describer *describer, const struct image *frame, in
         const uint8_t *descriptors = NULL;
         look_at_scale(describer, frame, scale);
         double offset = random_between(random, 0, 1);
-        for (int s = 0, described = -1; s < count; s++) {
+        for (int s = 0, described = 0; s < count; s++) {
             int row = MIN((int)((s + offset) * map->rows / count), map->rows - 1);
-            if (row != described)
+            if (!descriptors || row != described)
                 descriptors = sift_describe_row(describer->sifts[scale], described = row);
             memcpy(samples[scale] + s * DESCRIPTOR_SIZE,
                    descriptors + random_below(random, map->columns) * DESCRIPTOR_SIZE,

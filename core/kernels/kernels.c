@@ -13,7 +13,7 @@ struct kernels kernels_at(enum cpu_level level)
 #endif
     };
     struct kernels kernels;
-    for (enum cpu_level step = CPU_PORTABLE; step <= level; step++)
+    for (enum cpu_level step = CPU_PORTABLE; step <= level && step < CPU_LEVEL_COUNT; step++)
         overrides[step](&kernels);
     return kernels;
 }

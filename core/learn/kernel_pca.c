@@ -104,7 +104,7 @@ static bool learn_hellinger_basis(struct kernel_pca *pca, const struct histogram
                                   struct arena *scratch, struct error *error)
 {
     const int bins = pca->projection.bin_count;
-    struct matrix roots = matrix_new(gram->rows, bins, scratch), a;
+    struct matrix roots = matrix_new(gram->rows, bins, scratch), a = {0};
     ARENA_ARRAY(arena, pca->centre, bins);
     if (!arena_check(scratch, error) || !arena_check(arena, error))
         return false;

@@ -129,7 +129,7 @@ bool labels_spread(int *rooms, int node_count, int room_count, const struct grap
     }
     ok = ok && parallel_for(room_count, solve_room, &system, NULL, NULL, error);
     float gains[MAX_ROOMS], shares[MAX_ROOMS];
-    for (int room = 0; room < room_count; room++)
+    for (int room = 0; room < MAX_ROOMS; room++)
         gains[room] = 1;
     if (ok && balance)
         balance_rooms(&system, gains);

@@ -33,7 +33,7 @@ struct rehearsal {
     int *rooms;          /* what the classifier and the map in use were taught */
     float *decisions;
     struct tracker *tracker;
-    const struct classifier *classifier;
+    struct classifier classifier;
 
     struct matrix cues; /* `rows` counts up */
     bool *right;
@@ -62,7 +62,7 @@ static struct belief play(const struct rehearsal *rehearsal, int frame, int prev
     const struct study *study = rehearsal->study;
     float embedding[MAX_DIMENSIONS];
     memcpy(embedding, matrix_row(&study->points, frame), study->points.columns * sizeof(float));
-    classifier_decide(rehearsal->classifier, &study->corpus->kernels, embedding,
+    classifier_decide(&rehearsal->classifier, &study->corpus->kernels, embedding,
                       rehearsal->decisions);
     vector_normalise(embedding, study->points.columns);
     if (previous != frame - 1 || !study->continues[frame])
@@ -87,7 +87,7 @@ static bool start_tracker(struct rehearsal *rehearsal, const struct classifier *
     if (!arena_check(scratch, error) ||
         !study_map(rehearsal->study, rehearsal->rooms, map, scratch, error))
         return false;
-    rehearsal->classifier = classifier;
+    rehearsal->classifier = *classifier;
     rehearsal->tracker = tracker_new(map, &rehearsal->study->corpus->kernels, scratch);
     return arena_check(scratch, error);
 }

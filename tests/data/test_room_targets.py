@@ -51,7 +51,8 @@ def test_simulated_dim_light(score, default_model, store, tmp_path):
     rows, random = read_rows(store / "tour6.csv"), numpy.random.default_rng(1)
     for number, row in enumerate(rows):
         blurred = Image.open(store / row["path"]).convert("L").filter(ImageFilter.GaussianBlur(0.7))
-        dim = 120 * (numpy.asarray(blurred) / 255) ** 1.4 + random.normal(0, 1.7, blurred.size[::-1])
+        light = numpy.asarray(blurred) / 255
+        dim = 120 * light ** 1.4 + random.normal(0, 1.7, light.shape)
         row["path"] = tmp_path / f"{number}.pgm"
         Image.fromarray(dim.round().clip(0, 255).astype("u1")).save(row["path"])
     day, dusk = score(default_model, store / "tour6.csv",
@@ -87,7 +88,8 @@ def test_few_labels(train, score, store, drives):
 
 
 def test_the_paper_recipe(train, score, store, drives):
-    assert score(train(store / "tour4.csv", "--recipe", "paper"), *drives)["mean"]["raw_right"] >= 0.79
+    model = train(store / "tour4.csv", "--recipe", "paper")
+    assert score(model, *drives)["mean"]["raw_right"] >= 0.79
 
 
 def test_textures_at_angles_that_were_not_taught(train, score, data):

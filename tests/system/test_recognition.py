@@ -15,7 +15,8 @@ SMALL = ("--size", "128x96")
 @pytest.fixture(scope="module")
 def drives(program, tmp_path_factory):
     """Rows of path and room, for two drives."""
-    def export(name, folder):
+    def export(name):
+        folder = tmp_path_factory.mktemp("drive")
         pixels = folder / "pixels"
         shown = program("tests/tools/show_tour")(name, "--pixels", pixels).stdout
         frames = numpy.fromfile(pixels, numpy.uint8).reshape(-1, 240, 320)
@@ -24,8 +25,7 @@ def drives(program, tmp_path_factory):
         for row, frame in zip(rows, frames, strict=True):
             Image.fromarray(frame).save(row["path"])
         return rows
-    return SimpleNamespace(taught=export("sim", tmp_path_factory.mktemp("taught")),
-                           other=export("sim:seed=2,light=cloudy", tmp_path_factory.mktemp("other")))
+    return SimpleNamespace(taught=export("sim"), other=export("sim:seed=2,light=cloudy"))
 
 
 @pytest.fixture
