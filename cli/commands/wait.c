@@ -1,10 +1,10 @@
 /* roomctl wait: holds a script until the robot is in a room. */
 #include "cli/print.h"
 #include "cli/request.h"
-#include "cli/subscription.h"
 #include "core/base/clock.h"
 #include "core/base/numbers.h"
 #include "core/tour/names.h"
+#include "wire/feed.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -34,39 +34,34 @@ static bool wait_for_daemon(const struct address *address, double deadline, stru
 /* What to say if the time runs out after this message. */
 static void note_situation(enum topic topic, const json_t *fields, struct error *situation)
 {
-    const char *problem = json_string_value(json_array_get(json_object_get(fields, "problems"), 0));
+    const char *problem = first_problem(fields);
     if (problem)
         fail(situation, "%s", problem);
-    else if (topic == TOPIC_ROOM && *text_at(fields, "room"))
-        fail(situation, "the room is '%s'", text_at(fields, "room"));
+    else if (topic == TOPIC_ROOM && *field_text(fields, "room"))
+        fail(situation, "the room is '%s'", field_text(fields, "room"));
     else if (topic == TOPIC_ROOM)
-        fail(situation, "%s", *text_at(fields, "model") ? "no room is recognised" : "no model");
+        fail(situation, "%s", *field_text(fields, "model") ? "no room is recognised" : "no model");
 }
 
 /* `wanted` is empty for any room. */
-static bool wait_for_room(struct subscription *subscription, const char *wanted, double deadline,
+static bool wait_for_room(struct feed *feed, const char *wanted, double deadline,
                           struct error *error)
 {
     struct error situation = {"no label came"};
-    enum topic topic;
-    json_t *fields;
-    while (subscription_next(subscription, deadline, &topic, &fields, error)) {
-        if (!fields) {
-            bool heard = subscription_has_daemon(subscription, error);
-            return fail(error, "timed out: %s", heard ? situation.message : error->message);
-        }
-        const char *room = topic == TOPIC_ROOM ? text_at(fields, "room") : "";
-        bool arrived = *room && (!*wanted || room_names_match(room, wanted));
-        if (arrived) {
+    while (clock_seconds(CLOCK_MONOTONIC) < deadline) {
+        struct feed_message message;
+        feed_next(feed, -1, deadline, &message);
+        const char *room = field_text(feed_view(feed)->room, "room");
+        if (*room && (!*wanted || room_names_match(room, wanted))) {
             print_text(stdout, room);
             putchar('\n');
-        }
-        note_situation(topic, fields, &situation);
-        json_decref(fields);
-        if (arrived)
             return true;
+        }
+        if (message.fields)
+            note_situation(message.topic, message.fields, &situation);
     }
-    return false;
+    const struct feed_view *view = feed_view(feed);
+    return fail(error, "timed out: %s", view->alive ? situation.message : view->problem.message);
 }
 
 static int run(int argc, char **argv)
@@ -102,9 +97,9 @@ static int run(int argc, char **argv)
     double deadline = clock_seconds(CLOCK_MONOTONIC) + timeout;
     if (ready)
         return wait_for_daemon(&address, deadline, &error) ? EXIT_DONE : command_failed(&error);
-    struct subscription *subscription = subscription_new(&address, 1U << TOPIC_ROOM, &error);
-    bool ok = subscription && wait_for_room(subscription, room, deadline, &error);
-    subscription_free(subscription);
+    struct feed *feed = feed_new(&address, 1U << TOPIC_ROOM, &error);
+    bool ok = feed && wait_for_room(feed, room, deadline, &error);
+    feed_free(feed);
     return ok ? EXIT_DONE : command_failed(&error);
 }
 

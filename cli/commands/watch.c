@@ -1,12 +1,13 @@
 /* roomctl watch: shows messages as they arrive, beside the truth if a tour is being replayed. */
 #include "cli/print.h"
 #include "cli/request.h"
-#include "cli/subscription.h"
 #include "core/base/clock.h"
 #include "core/base/numbers.h"
 #include "core/tour/names.h"
 #include "core/tour/tour.h"
+#include "wire/feed.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,12 +44,12 @@ static const char *true_room(const struct tour *tour, int64_t number)
 /* Returns whether the true room changed. */
 static bool score(struct watch *watch, const json_t *label)
 {
-    const char *truth = true_room(watch->truth, (int64_t)number_at(label, "frame"));
-    const char *room = text_at(label, "room"), *before = watch->last_truth;
+    const char *truth = true_room(watch->truth, (int64_t)field_number(label, "frame"));
+    const char *room = field_text(label, "room"), *before = watch->last_truth;
     watch->last_truth = truth;
     if (truth) {
         watch->labelled++;
-        watch->best_right += room_names_match(text_at(label, "best"), truth);
+        watch->best_right += room_names_match(field_text(label, "best"), truth);
         watch->named += *room != '\0';
         watch->named_right += room_names_match(room, truth);
     }
@@ -75,13 +76,13 @@ static void show_label(struct watch *watch, const json_t *label)
         printf("%7s  %-*s  Confidence%s\n", "Frame", NAME_COLUMNS, "Room",
                watch->truth ? "  True room" : "");
     watch->has_heading = true;
-    const char *room = text_at(label, "room"), *truth = watch->last_truth;
-    printf("%7.0f  ", number_at(label, "frame"));
+    const char *room = field_text(label, "room"), *truth = watch->last_truth;
+    printf("%7.0f  ", field_number(label, "frame"));
     if (*room) {
         print_padded(room, -NAME_COLUMNS);
-        printf("  %9.0f%%", 100 * number_at(label, "confidence"));
+        printf("  %9.0f%%", 100 * field_number(label, "confidence"));
     } else {
-        bool blind = !strcmp(text_at(label, "state"), "blind");
+        bool blind = !strcmp(field_text(label, "state"), "blind");
         printf("%-*s  %10s", NAME_COLUMNS, blind ? "(blind)" : "(unknown)", "-");
     }
     if (truth) {
@@ -95,10 +96,10 @@ static void show_label(struct watch *watch, const json_t *label)
 static void show_hint(const json_t *hint)
 {
     const json_t *match = json_object_get(hint, "match");
-    bool same_run = !strcmp(text_at(match, "run"), text_at(hint, "run"));
-    printf("%7.0f  seen before, at frame %.0f%s (%.0f%%)\n", number_at(hint, "frame"),
-           number_at(match, "frame"), same_run ? "" : " of an earlier run",
-           100 * number_at(hint, "score"));
+    bool same_run = !strcmp(field_text(match, "run"), field_text(hint, "run"));
+    printf("%7.0f  seen before, at frame %.0f%s (%.0f%%)\n", field_number(hint, "frame"),
+           field_number(match, "frame"), same_run ? "" : " of an earlier run",
+           100 * field_number(hint, "score"));
 }
 
 static void show_new_problems(struct watch *watch, const json_t *status)
@@ -138,21 +139,21 @@ static bool show(struct watch *watch, enum topic topic, json_t *fields)
     return true;
 }
 
-static bool watch_until_done(struct watch *watch, struct subscription *subscription,
-                             struct error *error)
+static bool watch_until_done(struct watch *watch, struct feed *feed, struct error *error)
 {
+    double heard = clock_seconds(CLOCK_MONOTONIC);
     for (bool done = false; !done && !fflush(stdout);) {
-        enum topic topic;
-        json_t *fields;
-        double deadline = clock_seconds(CLOCK_MONOTONIC) + PATIENCE_SECONDS;
-        if (!subscription_next(subscription, deadline, &topic, &fields, error) ||
-            (!fields && !watch->follow && !subscription_has_daemon(subscription, error)))
-            return false;
-        if (!fields)
-            continue;
-        done = (show(watch, topic, fields) && watch->count && !--watch->count) ||
-               (!watch->follow && json_is_true(json_object_get(fields, "stopping")));
-        json_decref(fields);
+        struct feed_message message;
+        feed_next(feed, -1, INFINITY, &message);
+        double now = clock_seconds(CLOCK_MONOTONIC);
+        if (message.fields) {
+            heard = now;
+            done =
+                (show(watch, message.topic, message.fields) && watch->count && !--watch->count) ||
+                (!watch->follow && json_is_true(json_object_get(message.fields, "stopping")));
+        } else if (!watch->follow && !feed_view(feed)->alive && now > heard + PATIENCE_SECONDS) {
+            return fail(error, "%s", feed_view(feed)->problem.message);
+        }
     }
     return true;
 }
@@ -210,12 +211,11 @@ static int run(int argc, char **argv)
     if (truth && !watch.truth)
         return command_failed(&error);
 
-    struct subscription *subscription =
-        subscription_new(&address, watch.topics | (truth ? 1U << TOPIC_ROOM : 0), &error);
-    bool ok = subscription && watch_until_done(&watch, subscription, &error);
+    struct feed *feed = feed_new(&address, watch.topics | (truth ? 1U << TOPIC_ROOM : 0), &error);
+    bool ok = feed && watch_until_done(&watch, feed, &error);
     if (ok && truth)
         show_score(&watch);
-    subscription_free(subscription);
+    feed_free(feed);
     json_decref(watch.problems);
     tour_free(watch.truth);
     return ok ? EXIT_DONE : command_failed(&error);

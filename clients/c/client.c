@@ -1,10 +1,10 @@
 /* libroomd-client: a thread follows the feed and leaves what it hears for the caller. */
 #include "clients/c/roomd-client.h"
 
-#include "clients/c/feed.h"
 #include "core/base/clock.h"
 #include "core/base/numbers.h"
 #include "core/base/thread.h"
+#include "wire/feed.h"
 
 #include <errno.h>
 #include <math.h>
@@ -62,9 +62,7 @@ static struct roomd_room read_room(const struct feed_view *view)
     if (!view->alive)
         return no_room(ROOMD_OFFLINE, "", view->problem.message);
     if (!view->room)
-        return no_room(
-            ROOMD_STALE, view->run,
-            json_string_value(json_array_get(json_object_get(view->status, "problems"), 0)));
+        return no_room(ROOMD_STALE, view->run, first_problem(view->status));
     struct roomd_room room = {.confidence = field_number(view->room, "confidence"),
                               .frame = read_frame(view->room)};
     COPY(room.name, field_text(view->room, "room"));

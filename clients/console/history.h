@@ -2,7 +2,7 @@
  * Its size is bounded. Thread-safe. */
 #pragma once
 
-#include "clients/c/feed.h"
+#include "wire/feed.h"
 
 struct history;
 

@@ -3,15 +3,13 @@
 #include "clients/console/server.h"
 #include "core/base/file.h"
 #include "core/base/numbers.h"
-#include "wire/control.h"
 #include "wire/folders.h"
+#include "wire/stop_signals.h"
 
 #include <errno.h>
 #include <math.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/signalfd.h>
 
 #define COMMAND_NAME "roomctl console"
 
@@ -71,23 +69,6 @@ static int read_settings(struct settings *settings, int argc, char **argv)
     return OPTIONS_PROCEED;
 }
 
-/* Given only a control endpoint, that daemon is the one to follow, and not the usual one. */
-static struct feed *new_feed(struct address daemon, struct error *error)
-{
-    const char *control = address_given(&daemon, CHANNEL_CONTROL);
-    json_t *status = NULL;
-    if (control && !endpoint_parse(&(struct endpoint){0}, control, error))
-        return NULL;
-    if (control && !address_given(&daemon, CHANNEL_PUBLISH)) {
-        if (!(status = control_ask(&daemon, "status", NULL, error)))
-            return NULL;
-        daemon.publish = json_string_value(json_array_get(json_object_get(status, "publish"), 0));
-    }
-    struct feed *feed = feed_new(&daemon, 1U << TOPIC_ROOM | 1U << TOPIC_HINT, error);
-    json_decref(status);
-    return feed;
-}
-
 static bool get_certificate(struct console *console, const struct settings *settings,
                             struct error *error)
 {
@@ -117,29 +98,13 @@ static struct trainer *new_trainer(const char **arguments, const struct address 
     return trainer_new(arguments, error);
 }
 
-/* Comes before any thread starts, so that all of them inherit the mask. */
-static int open_stop_signals(struct error *error)
-{
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    struct sigaction hangup;
-    if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN) /* not under nohup */
-        sigaddset(&signals, SIGHUP);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
-    int stop = signalfd(-1, &signals, SFD_CLOEXEC);
-    if (stop < 0)
-        fail(error, "cannot wait for signals: %s", strerror(errno));
-    return stop;
-}
-
 static bool serve(struct console *console, const struct settings *settings, struct error *error)
 {
     struct api *api = &console->api;
     api->daemon = &settings->daemon;
     int stop, listener, port;
-    if ((stop = open_stop_signals(error)) < 0 || !(console->feed = new_feed(*api->daemon, error)) ||
+    if (!stop_signals_catch(&stop, error) ||
+        !(console->feed = feed_new(api->daemon, 1U << TOPIC_ROOM | 1U << TOPIC_HINT, error)) ||
         !guard_start(&console->guard, settings->tls, &settings->hosts, error) ||
         (settings->tls && !get_certificate(console, settings, error)) ||
         !(api->history = history_new(error)) ||

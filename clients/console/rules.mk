@@ -2,8 +2,7 @@
 BUILD_PACKAGES += libqrencode-dev
 TEST_PACKAGES += iproute2 openssl
 
-$(BUILD)/roomd-console: $(call objects,clients/console) $(BUILD)/obj/cli/sibling.o \
-    $(BUILD)/obj/clients/c/feed.o $(ARCHIVES)
+$(BUILD)/roomd-console: $(call objects,clients/console) $(BUILD)/obj/cli/sibling.o $(ARCHIVES)
 	$(LINK) -lmicrohttpd -lgnutls -lqrencode
 
 $(BUILD)/obj/clients/console/page.o: $(wildcard clients/console/page/*)

@@ -50,7 +50,7 @@ static void describe_daemon(struct report *report, const struct feed_view *daemo
         report->message = daemon->alive ? "roomd has sent no status yet" : daemon->problem.message;
         return;
     }
-    const char *problem = json_string_value(json_array_get(json_object_get(status, "problems"), 0));
+    const char *problem = first_problem(status);
     bool labels = !strcmp(field_text(status, "camera"), "ok") && *field_text(status, "model");
     report->level = !labels ? LEVEL_ERROR : problem ? LEVEL_WARN : LEVEL_OK;
     report->message = problem ? problem : labels ? "ok" : "no frames yet";

@@ -1,8 +1,8 @@
 /* From ROS to roomd: forwards an image topic to the daemon's `zmq:` source. */
 #pragma once
 
-#include "clients/c/feed.h"
 #include "clients/ros2/ros.h"
+#include "wire/feed.h"
 
 enum { MAX_FRAME_ID_BYTES = 256 };
 

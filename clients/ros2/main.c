@@ -5,13 +5,11 @@
 #include "core/base/options.h"
 #include "wire/folders.h"
 #include "wire/log.h"
+#include "wire/stop_signals.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/signalfd.h>
 
 #define COMMAND "roomd-ros2"
 #define DIAGNOSTICS_PERIOD 1.0
@@ -170,18 +168,6 @@ static void say_farewell(struct bridge *bridge)
     dds_wait_for_acks(bridge->rooms.room, FAREWELL_TIMEOUT);
 }
 
-/* Called before any thread starts, so that all inherit the mask. */
-static bool catch_signals(int *stop_fd, struct error *error)
-{
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
-    *stop_fd = signalfd(-1, &signals, SFD_CLOEXEC);
-    return *stop_fd >= 0 || fail(error, "cannot catch signals: %s", strerror(errno));
-}
-
 int main(int argc, char **argv)
 {
     struct settings settings;
@@ -190,7 +176,7 @@ int main(int argc, char **argv)
         return status;
     struct bridge bridge = {0};
     struct error error;
-    bool ok = catch_signals(&stop_fd, &error) && bridge_open(&bridge, &settings, &error);
+    bool ok = stop_signals_catch(&stop_fd, &error) && bridge_open(&bridge, &settings, &error);
     if (ok) {
         relay(&bridge, stop_fd);
         say_farewell(&bridge);

@@ -2,6 +2,7 @@
 #include "clients/ros2/ros.h"
 
 #include "core/base/numbers.h"
+#include "wire/message.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -176,9 +177,6 @@ bool ros_subscribe(const struct ros_node *node, const char *name, const struct r
 
 ROS(builtin_interfaces, Time) ros_time(int64_t nanoseconds)
 {
-    int64_t fraction = nanoseconds % NANOSECONDS_PER_SECOND;
-    if (fraction < 0)
-        fraction += NANOSECONDS_PER_SECOND;
-    return (ROS(builtin_interfaces, Time)){(nanoseconds - fraction) / NANOSECONDS_PER_SECOND,
-                                           fraction};
+    struct timespec time = stamp_split(nanoseconds);
+    return (ROS(builtin_interfaces, Time)){time.tv_sec, time.tv_nsec};
 }

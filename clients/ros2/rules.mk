@@ -14,8 +14,7 @@ $(ROS2_MESSAGES).o: $(ROS2_MESSAGES).c
 
 $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard clients/ros2/*.c)) generated-headers: $(ROS2_MESSAGES).h
 
-$(BUILD)/roomd-ros2: $(call objects,clients/ros2) $(ROS2_MESSAGES).o $(BUILD)/obj/clients/c/feed.o \
-    $(ARCHIVES)
+$(BUILD)/roomd-ros2: $(call objects,clients/ros2) $(ROS2_MESSAGES).o $(ARCHIVES)
 	$(LINK) -lddsc
 
 $(BUILD)/tests/unit/test_poses: $(call objects,clients/ros2/poses)

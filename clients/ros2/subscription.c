@@ -1,6 +1,7 @@
 #include "clients/ros2/subscription.h"
 
-#include <pthread.h>
+#include "core/base/thread.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,8 +10,7 @@ struct subscription {
     struct ros_topic topic;
     struct subscriber subscriber;
     dds_entity_t publications, waitset, stop;
-    pthread_t thread;
-    bool running;
+    struct thread thread;
 
     const struct ros_type *type;
     bool reliable;
@@ -128,8 +128,7 @@ static bool start(struct subscription *subscription, const char *topic, struct e
         !ros_check(dds_waitset_attach(subscription->waitset, subscription->stop, 0), "wait for DDS",
                    error))
         return false;
-    subscription->running = pthread_create(&subscription->thread, NULL, run, subscription) == 0;
-    return subscription->running || fail(error, "cannot start a thread");
+    return thread_start(&subscription->thread, "subscription", run, subscription, error);
 }
 
 struct subscription *subscription_new(const struct ros_node *node, const char *topic,
@@ -152,10 +151,9 @@ void subscription_free(struct subscription *subscription)
 {
     if (!subscription)
         return;
-    if (subscription->running) {
+    if (subscription->thread.running)
         dds_set_guardcondition(subscription->stop, true);
-        pthread_join(subscription->thread, NULL);
-    }
+    thread_join(&subscription->thread);
     pthread_mutex_destroy(&subscription->lock);
     free(subscription);
 }

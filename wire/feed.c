@@ -1,7 +1,8 @@
-#include "clients/c/feed.h"
+#include "wire/feed.h"
 
 #include "core/base/clock.h"
 #include "core/base/numbers.h"
+#include "wire/discovery.h"
 
 #include <errno.h>
 #include <math.h>
@@ -11,6 +12,7 @@
 #include <zmq.h>
 
 #define SILENCE_SECONDS 3.0 /* three `status` messages */
+#define SEARCH_PERIOD 0.2
 #define MIN_ROOM_SECONDS 2.0
 #define MIN_ROOM_FRAMES 3
 #define CLOCK_DRIFT 1e-3 /* far more than two quartz clocks differ */
@@ -22,32 +24,11 @@ struct feed {
     void *context, *socket, *monitor;
     unsigned attempts;
     double heard;        /* the last sign of life, or attempt to connect */
+    double search_due;   /* while no daemon is heard */
     double clock_offset; /* our monotonic clock less the daemon's */
     json_t *message;
     struct feed_view view;
 };
-
-const char *field_text(const json_t *object, const char *name)
-{
-    const char *text = json_string_value(json_object_get(object, name));
-    return text ? text : "";
-}
-
-double field_number(const json_t *object, const char *name)
-{
-    return json_number_value(json_object_get(object, name));
-}
-
-int64_t field_integer(const json_t *object, const char *name)
-{
-    return json_integer_value(json_object_get(object, name));
-}
-
-int64_t field_stamp(const json_t *object, const char *name)
-{
-    int64_t nanoseconds;
-    return stamp_from_json(json_object_get(object, name), &nanoseconds) ? nanoseconds : 0;
-}
 
 static void keep(const json_t **slot, json_t *message)
 {
@@ -102,22 +83,37 @@ static bool open_sockets(struct feed *feed, struct error *error)
 }
 
 /* A fresh socket also ends what ZeroMQ never recovers from: a half-open TCP connection, or a
- * refused handshake. */
+ * refused handshake. Fails only if an endpoint cannot be used, as without its keys. */
 static bool connect_afresh(struct feed *feed)
 {
     struct error *problem = &feed->view.problem;
     disconnect(feed);
     forget_daemon(feed);
+    bool found = discover_publisher(&feed->address, &feed->endpoint, problem);
     feed->heard = clock_seconds(CLOCK_MONOTONIC);
-    if (!address_find(&feed->address, CHANNEL_PUBLISH, &feed->endpoint, problem) ||
-        !open_sockets(feed, problem) ||
+    feed->search_due = feed->heard + SEARCH_PERIOD;
+    if (!found)
+        return true;
+    if (!open_sockets(feed, problem) ||
         !address_connect(&feed->address, feed->socket, &feed->endpoint, problem)) {
         disconnect(feed);
         return false;
     }
-    if (address_reachable(&feed->endpoint, problem))
+    if (feed->endpoint.reach != REACH_IPC)
+        lose_daemon(feed, "is silent: does it publish there, and allow this client's key?");
+    else if (address_reachable(&feed->endpoint, problem))
         lose_daemon(feed, "is silent");
     return true;
+}
+
+/* ZeroMQ reconnects by itself, but the next daemon may publish elsewhere. */
+static void search(struct feed *feed)
+{
+    struct endpoint found;
+    if (discover_publisher(&feed->address, &found, &(struct error){0}) &&
+        (!feed->socket || strcmp(found.text, feed->endpoint.text) != 0))
+        connect_afresh(feed);
+    feed->search_due = clock_seconds(CLOCK_MONOTONIC) + SEARCH_PERIOD;
 }
 
 static bool copy_text(const char **copy, const char *text, struct error *error)
@@ -128,7 +124,12 @@ static bool copy_text(const char **copy, const char *text, struct error *error)
 
 static bool start(struct feed *feed, const struct address *address, struct error *error)
 {
+    for (enum channel channel = CHANNEL_PUBLISH; channel <= CHANNEL_CONTROL; channel++)
+        if (address_given(address, channel) &&
+            !address_find(address, channel, &(struct endpoint){0}, error))
+            return false;
     if (!copy_text(&feed->address.publish, address->publish, error) ||
+        !copy_text(&feed->address.control, address->control, error) ||
         !copy_text(&feed->address.key, address->key, error) ||
         !copy_text(&feed->address.server_key, address->server_key, error))
         return false;
@@ -158,6 +159,7 @@ void feed_free(struct feed *feed)
     forget_daemon(feed);
     json_decref(feed->message);
     free((char *)feed->address.publish);
+    free((char *)feed->address.control);
     free((char *)feed->address.key);
     free((char *)feed->address.server_key);
     free(feed);
@@ -216,10 +218,12 @@ static void receive_message(struct feed *feed, struct feed_message *message)
         message_split(zmq_msg_data(&frame), zmq_msg_size(&frame), &split)) {
         feed->message = message_parse(&split, &feed->view.problem);
         message->topic = split.topic;
-        if (feed->message)
+        if (feed->message) {
             take_in(feed, message);
-        else
+        } else {
             forget_daemon(feed);
+            feed->heard = clock_seconds(CLOCK_MONOTONIC); /* or "is silent" would hide the cause */
+        }
     }
     zmq_msg_close(&frame);
 }
@@ -244,6 +248,8 @@ bool feed_next(struct feed *feed, int stop_fd, double deadline, struct feed_mess
     *message = (struct feed_message){0};
 
     deadline = MIN(deadline, feed->heard + SILENCE_SECONDS);
+    if (!feed->view.alive)
+        deadline = MIN(deadline, feed->search_due);
     if (feed->view.room)
         deadline = MIN(deadline, feed->view.room_expires);
     zmq_pollitem_t items[] = {{.fd = stop_fd, .events = ZMQ_POLLIN},
@@ -261,6 +267,8 @@ bool feed_next(struct feed *feed, int stop_fd, double deadline, struct feed_mess
         receive_event(feed);
     else if (clock_seconds(CLOCK_MONOTONIC) >= feed->heard + SILENCE_SECONDS)
         connect_afresh(feed);
+    else if (!feed->view.alive && clock_seconds(CLOCK_MONOTONIC) >= feed->search_due)
+        search(feed);
     if (clock_seconds(CLOCK_MONOTONIC) >= feed->view.room_expires)
         keep(&feed->view.room, NULL);
     return true;

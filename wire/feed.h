@@ -1,8 +1,9 @@
 /* A subscription that knows whether what it last heard still holds. It finds the daemon, and finds
- * it again after a restart. Under the client library and the ROS 2 bridge. One thread at a time. */
+ * it again after a restart. Under every client in C. One thread at a time. */
 #pragma once
 
 #include "wire/address.h"
+#include "wire/fields.h"
 #include "wire/message.h"
 
 /* What holds now. Times are seconds on this machine's CLOCK_MONOTONIC. */
@@ -17,7 +18,7 @@ struct feed_view {
 
 /* Valid until the next call. */
 struct feed_message {
-    const json_t *fields; /* NULL if there is no message */
+    json_t *fields; /* NULL if there is no message */
     enum topic topic;
     double captured;
 };
@@ -29,14 +30,8 @@ struct feed;
 struct feed *feed_new(const struct address *address, unsigned topics, struct error *error);
 void feed_free(struct feed *feed);
 
-/* Waits for a message, a change of the view, or the time `deadline`. False once `stop_fd` is
- * readable. */
+/* Waits for a message, a change of the view, or the time `deadline`. It may return sooner.
+ * False once `stop_fd`, which may be -1, is readable. */
 bool feed_next(struct feed *feed, int stop_fd, double deadline, struct feed_message *message);
 
 const struct feed_view *feed_view(const struct feed *feed);
-
-/* A message's fields: "" or 0 where null or missing. */
-const char *field_text(const json_t *object, const char *name);
-double field_number(const json_t *object, const char *name);
-int64_t field_integer(const json_t *object, const char *name);
-int64_t field_stamp(const json_t *object, const char *name);
