@@ -34,24 +34,46 @@ static struct source_settings source_settings_of(const struct settings *settings
     };
 }
 
+static bool open_control(struct daemon *daemon, struct error *error)
+{
+    struct listener_settings limits = {.type = ZMQ_ROUTER,
+                                       .max_message_bytes = MAX_ATTACHMENT_BYTES,
+                                       .send_queue = REPLY_QUEUE,
+                                       .receive_queue = REQUEST_QUEUE};
+    listener_free(daemon->control);
+    daemon->control = endpoint_list_listen(&daemon->settings->control, daemon->gate, limits, error);
+    return daemon->control != NULL;
+}
+
+static bool open_source(struct daemon *daemon, struct error *error)
+{
+    struct source_settings source = source_settings_of(daemon->settings, daemon->gate);
+    daemon->source = source_open(&source, error);
+    return daemon->source != NULL;
+}
+
+/* Control comes first: requests then wait while a long tour opens, and of two daemons that start
+ * together, the one that has it gets both default endpoints. */
 static bool open_sockets_and_source(struct daemon *daemon, struct error *error)
 {
-    const struct settings *settings = daemon->settings;
+    struct settings *settings = daemon->settings;
     if (*settings->runtime && !folder_make(settings->runtime, RUNTIME_FOLDER_MODE, error))
         return false;
     daemon->gate = gate_new(given(settings->key), given(settings->clients), error);
     if (!daemon->gate)
         return false;
-    struct listener_settings limits = {.type = ZMQ_ROUTER,
-                                       .max_message_bytes = MAX_ATTACHMENT_BYTES,
-                                       .send_queue = REPLY_QUEUE,
-                                       .receive_queue = REQUEST_QUEUE};
-    daemon->control = endpoint_list_listen(&settings->control, daemon->gate, limits, error);
-    if (!daemon->control)
+    if (!settings_may_step_aside(settings))
+        return open_control(daemon, error) && open_source(daemon, error);
+
+    struct error refusal;
+    bool crowded = !open_control(daemon, &refusal) ||
+                   (settings->publish.is_default && !endpoint_probe(settings->publish.items));
+    if (!open_source(daemon, error))
         return false;
-    struct source_settings source = source_settings_of(settings, daemon->gate);
-    daemon->source = source_open(&source, error);
-    return daemon->source != NULL;
+    if (crowded && !source_is_live(daemon->source))
+        return settings_step_aside(settings, error) &&
+               ((daemon->control && !settings->control.is_default) || open_control(daemon, error));
+    return daemon->control || fail(error, "%s", refusal.message);
 }
 
 /* Labels need no state, so a folder that cannot be had is only a problem to report; unless it was
@@ -150,7 +172,7 @@ static bool close_parts(struct daemon *daemon, bool ok, struct error *error)
     return ok;
 }
 
-bool daemon_run(const struct settings *settings, struct error *error)
+bool daemon_run(struct settings *settings, struct error *error)
 {
     struct daemon daemon = {.settings = settings, .state = state_in(settings->state)};
     json_object_seed(0); /* before there are threads */

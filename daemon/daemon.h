@@ -6,7 +6,7 @@
 #include "daemon/teaching/recorder.h"
 
 struct daemon {
-    const struct settings *settings;
+    struct settings *settings;
     int doorbell; /* rung by signals and by the pipeline */
     struct gate *gate;
     struct listener *control;
@@ -20,8 +20,8 @@ struct daemon {
     struct snapshots snapshots;
 };
 
-/* Until a signal stops it or the source ends. */
-bool daemon_run(const struct settings *settings, struct error *error);
+/* Until a signal stops it or the source ends. A replay may change the default endpoints. */
+bool daemon_run(struct settings *settings, struct error *error);
 
 /* Validates the settings and the model, and prints them. Safe beside a running daemon. */
 bool daemon_check(const struct settings *settings, struct error *error);

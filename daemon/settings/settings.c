@@ -61,6 +61,7 @@ static bool complete_endpoints(struct settings *settings, struct endpoint_list *
         snprintf(settings->runtime, PATH_MAX, "%s", unit);
     else if (!user_runtime_folder(settings->runtime, error))
         return false;
+    list->is_default = true;
     return endpoint_in_folder(&list->items[list->count++], settings->runtime, name, error);
 }
 
@@ -73,6 +74,25 @@ bool settings_complete(struct settings *settings, struct error *error)
     return complete_state(settings->state, error) &&
            complete_endpoints(settings, &settings->publish, PUBLISH_SOCKET, error) &&
            complete_endpoints(settings, &settings->control, CONTROL_SOCKET, error);
+}
+
+bool settings_may_step_aside(const struct settings *settings)
+{
+    return (settings->fast || settings->print) && !settings->wait_for_subscriber;
+}
+
+static bool move_aside(struct endpoint_list *list, const char *folder, const char *name,
+                       struct error *error)
+{
+    char own_name[32];
+    snprintf(own_name, sizeof own_name, "%s-%d", name, getpid());
+    return !list->is_default || endpoint_in_folder(list->items, folder, own_name, error);
+}
+
+bool settings_step_aside(struct settings *settings, struct error *error)
+{
+    return move_aside(&settings->publish, settings->runtime, PUBLISH_SOCKET, error) &&
+           move_aside(&settings->control, settings->runtime, CONTROL_SOCKET, error);
 }
 
 /* A comma separates only if another endpoint follows, since a path may hold one. */

@@ -14,6 +14,7 @@ enum { MAX_ROBOT_NAME_BYTES = 200 };
 struct endpoint_list {
     struct endpoint items[MAX_LISTENER_ENDPOINTS];
     int count;
+    bool is_default;
 };
 
 /* An empty text or list is one that was not given. */
@@ -46,6 +47,12 @@ bool settings_find_file(char path[PATH_MAX]);
 
 /* Gives whatever is still empty its default. Makes no folder. */
 bool settings_complete(struct settings *settings, struct error *error);
+
+/* Whether a daemon that finds its default endpoints taken would still be of use elsewhere. */
+bool settings_may_step_aside(const struct settings *settings);
+
+/* Replaces the default endpoints by ones that carry this process's number. */
+bool settings_step_aside(struct settings *settings, struct error *error);
 
 /* Adds endpoints that are separated by commas. */
 bool endpoint_list_add(struct endpoint_list *list, const char *text, struct error *error);

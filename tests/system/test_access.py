@@ -85,6 +85,28 @@ def test_a_running_daemon_keeps_its_sockets_and_state(program, start_daemon, tmp
     assert second.ask("status")["pid"] == second.process.pid
 
 
+@pytest.mark.parametrize("taken", ["both", "--publish", "--control"])
+def test_a_replay_steps_aside_for_a_running_daemon(program, start_daemon, tmp_path, taken):
+    own = [text for option in {"--publish", "--control"} - {taken} if taken != "both"
+           for text in (option, f"ipc://{tmp_path}/own")]
+    first = start_daemon(*SIM, *own)
+    sockets = path_of(first.control if taken == "--control" else first.publish).parent
+    before = sorted(sockets.iterdir())
+    printed = program("roomd")("--source", "sim:frames=3", "--fast", "--print").stdout
+    assert printed.count("\nroom ") == 3 and sorted(sockets.iterdir()) == before
+    for options in (("--source", "sim", "--fast", "--wait-for-subscriber"),
+                    ("--source", "sim", "--fast", "--control", first.control),
+                    ("--source", f"zmq:ipc://{tmp_path}/live", "--print")):
+        assert "in use" in program("roomd")(*options, status=1).stderr
+    assert first.ask("status")["pid"] == first.process.pid and first.subscribe("room").next()
+
+
+def test_replays_that_start_together_all_run(start_daemon):
+    replays = [start_daemon("--source", "sim:frames=10", "--no-hints", "--fast", ready=False)
+               for _ in range(6)]
+    assert [replay.process.wait(PATIENCE) for replay in replays] == [0] * 6
+
+
 @pytest.mark.parametrize("endpoint, status, cause", [
     ("tcp://*:5710", 1, "CURVE"), ("tcp://0.0.0.0:5710", 1, "CURVE"),
     ("tcp://[::]:5710", 1, "CURVE"), ("tcp://eth0:5710", 1, "CURVE"),
