@@ -35,6 +35,30 @@ bool models_expect_one(const struct models *models)
     return models->in_use != models->installed || !access(models->in_use, F_OK) || errno != ENOENT;
 }
 
+static bool file_holds(const char *path, const struct engine *engine)
+{
+    size_t size, file_size;
+    const uint8_t *bytes = model_bytes(engine->model, &size);
+    uint8_t *file = file_read(path, size, &file_size, &(struct error){0});
+    bool same = file && file_size == size && !memcmp(file, bytes, size);
+    free(file);
+    return same;
+}
+
+/* A rollback returns to what ran, even if that came from elsewhere or its file was written over. */
+static void keep_running_model(struct models *models)
+{
+    const struct engine *running = pipeline_engine(models->pipeline);
+    if (!running || file_holds(models->installed, running) || file_holds(models->previous, running))
+        return;
+    struct error error;
+    size_t size;
+    const uint8_t *bytes = model_bytes(running->model, &size);
+    if (!state_claim(models->state, &error) ||
+        !file_replace(models->previous, bytes, size, STATE_FILE_MODE, &error))
+        log_format(LOG_WARNING, "cannot keep the previous model: %s", error.message);
+}
+
 /* Takes the engine. The very same model changes nothing, and so keeps its memory of the past. */
 static void run_engine(struct models *models, struct engine *engine)
 {
@@ -78,6 +102,8 @@ bool models_load_first(struct models *models, struct error *error)
 bool models_reload(struct models *models, struct error *error)
 {
     sd_notify(0, "RELOADING=1");
+    if (models->in_use == models->installed)
+        keep_running_model(models);
     bool ok = load(models, error);
     const char *running = engine_id(pipeline_engine(models->pipeline));
     if (!ok && running)
@@ -105,24 +131,10 @@ static bool promote(struct models *models, struct engine *engine, struct error *
         engine_release(&engine);
         return false;
     }
-    /* A rollback returns to what ran, even if that came from elsewhere. */
-    const struct engine *running = pipeline_engine(models->pipeline);
-    if (running && models->in_use == models->named &&
-        !model_save(running->model, models->previous, error))
-        log_format(LOG_WARNING, "cannot keep the previous model: %s", error->message);
+    keep_running_model(models);
     models->in_use = models->installed;
     run_engine(models, engine);
     return true;
-}
-
-/* Training again on the same frames must not push the one real alternative out. */
-static bool is_installed(const struct models *models, const uint8_t *bytes, size_t size)
-{
-    size_t installed_size;
-    uint8_t *installed = file_read(models->installed, size, &installed_size, &(struct error){0});
-    bool same = installed && installed_size == size && !memcmp(installed, bytes, size);
-    free(installed);
-    return same;
 }
 
 bool models_install(struct models *models, const uint8_t *bytes, size_t size, struct error *error)
@@ -130,7 +142,9 @@ bool models_install(struct models *models, const uint8_t *bytes, size_t size, st
     struct engine *engine = engine_new(model_parse(bytes, size, error), error);
     if (!engine)
         return fail(error, "the model is refused: %s", error->message);
-    if (models->in_use == models->installed && is_installed(models, bytes, size)) {
+    /* Training again on the same frames must not push the one real alternative out. */
+    if (models->in_use == models->installed && file_holds(models->installed, engine)) {
+        keep_running_model(models);
         run_engine(models, engine);
         return true;
     }

@@ -8,8 +8,7 @@
 struct models {
     struct state *state;
     struct pipeline *pipeline;
-    const char
-        *named; /* by the user, to be loaded at each start in place of `installed`; or NULL */
+    const char *named; /* by the user, to load at each start in place of `installed`; or NULL */
     char installed[PATH_MAX], previous[PATH_MAX];
     const char *in_use; /* `named` or `installed` */
 };

@@ -2,6 +2,8 @@
 #include "cli/print.h"
 #include "cli/request.h"
 
+#include <string.h>
+
 /* Heading, then text that may come from a user. */
 static void begin_row(const char *heading, const char *text)
 {
@@ -53,16 +55,31 @@ static void show_model(const json_t *status)
     putchar('\n');
 }
 
+static void show_reasons(json_t *outcomes)
+{
+    const char *outcome;
+    const json_t *count;
+    int shown = 0;
+    json_object_foreach (outcomes, outcome, count)
+        if (json_number_value(count) > 0 && strcmp(outcome, "hint") != 0) {
+            printf("%s%.0f ", shown++ ? ", " : "No hint   ", json_number_value(count));
+            print_text(stdout, outcome);
+        }
+    fputs(shown ? "\n" : "", stdout);
+}
+
 static void show_hints(const json_t *status)
 {
     const json_t *hints = json_object_get(status, "hints");
-    if (!json_is_object(hints))
+    if (!json_is_object(hints)) {
         puts("Hints     off");
-    else
-        printf("Hints     %.0f given; %.0f keyframes%s\n",
-               number_at(json_object_get(hints, "outcomes"), "hint"),
-               number_at(status, "keyframes"),
-               json_is_true(json_object_get(hints, "loading")) ? ", still loading" : "");
+        return;
+    }
+    json_t *outcomes = json_object_get(hints, "outcomes");
+    printf("Hints     %.0f given; %.0f keyframes%s\n", number_at(outcomes, "hint"),
+           number_at(status, "keyframes"),
+           json_is_true(json_object_get(hints, "loading")) ? ", still loading" : "");
+    show_reasons(outcomes);
 }
 
 static void show(const json_t *status)
@@ -77,8 +94,9 @@ static void show(const json_t *status)
     const json_t *teaching = json_object_get(status, "teaching"), *problem;
     if (json_is_object(teaching)) {
         begin_row("Teaching", text_at(teaching, "room"));
-        printf(": %.0f frames; %.0f s left\n", number_at(teaching, "frames"),
-               number_at(teaching, "seconds_left"));
+        printf(": %.0f frames, skipped %.0f blind and %.0f duplicates; %.0f s left\n",
+               number_at(teaching, "frames"), number_at(teaching, "blind"),
+               number_at(teaching, "duplicates"), number_at(teaching, "seconds_left"));
     }
     size_t index;
     json_array_foreach (json_object_get(status, "problems"), index, problem) {
@@ -97,4 +115,5 @@ static int run(int argc, char **argv)
     return request_command(usage, argc, argv, "status", show);
 }
 
-const struct command status_command = {COMMANDS_DAEMON, "Show its health, and what it lacks", run};
+const struct command status_command = {COMMANDS_DAEMON,
+                                       "Show the daemon's health and what it lacks", run};

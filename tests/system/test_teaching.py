@@ -6,6 +6,7 @@ import numpy
 import pytest
 from PIL import Image
 
+from support.daemon import wait_until
 from support.robot import SMALL, rows_of
 
 AWKWARD = ['../<b>Küche</b>, "alt"', "=1+1; 居間"]
@@ -83,12 +84,13 @@ def test_frames_keep_the_cameras_whole_view(start_robot, sim_model, size, saved)
         assert numpy.abs(numpy.asarray(image.resize(size), int) - picture).mean() < 8
 
 
-def test_blind_and_duplicate_frames_are_skipped_and_times_show_the_gaps(start_robot):
+def test_blind_and_duplicate_frames_are_skipped_and_times_show_the_gaps(start_robot, roomctl):
     robot = start_robot()
     noise = numpy.random.default_rng(1).normal(0, 4, (5, 120, 160))
     still = robot.view(0)
     robot.daemon.ask("teach", room="hall")
     robot.show([still, *(still + noise).clip(0, 255), *numpy.zeros((3, 120, 160)), robot.view(0)])
+    wait_until(lambda: "3 blind and 5 duplicates" in roomctl("status").stdout, "the counts")
     stopped = robot.daemon.ask("teach-stop")["stopped"]
     assert (stopped["frames"], stopped["duplicates"], stopped["blind"]) == (2, 5, 3)
     rows = rows_of(robot.daemon.ask("taught")["tours"][0]["file"])
@@ -173,3 +175,20 @@ def test_a_torn_row_is_survived_and_a_newer_tour_is_left_alone(start_robot, room
     for command in (["train"], ["rooms", "rename", "hall", "b"], ["tours", "rename", "1", "b"]):
         assert "newer release" in roomctl(*command, status=1).stderr
     assert (folder / "tour.csv").read_bytes() == whole
+
+
+def test_a_model_that_was_written_over_comes_back_with_a_rollback(start_robot, roomctl, sim_model,
+                                                                  tmp_path):
+    robot = start_robot()
+    robot.teach({"hall": 0, "den": 1}, frames=5)
+    roomctl("train", *SMALL, "--force", "-o", tmp_path / "small.model")
+    small, other = (tmp_path / "small.model").read_bytes(), sim_model.read_bytes()
+    daemon, installed = robot.daemon, robot.daemon.state / "roomd.model"
+    for copied, request in [(other, ["reload"]), (other[:-9], ["reload"]),
+                            (b"", ["install", other]), (other, ["install", other])]:
+        daemon.ask("install", small)
+        (daemon.state / "previous.model").unlink(missing_ok=True)
+        installed.write_bytes(copied)
+        daemon.request(*request)
+        daemon.ask("rollback")
+        assert installed.read_bytes() == small
