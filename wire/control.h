@@ -6,6 +6,10 @@
 
 enum { MAX_REQUEST_BYTES = 16 << 10, MAX_ATTACHMENT_BYTES = 128 << 20 };
 
+#define USUAL_TEACHING_SECONDS 120.0
+#define MIN_TEACHING_SECONDS 0.1
+#define MAX_TEACHING_SECONDS 86400.0
+
 /* The second frame of a request or a reply: a model, or a picture. */
 struct attachment {
     uint8_t *bytes;

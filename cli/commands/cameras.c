@@ -39,7 +39,7 @@ static void describe_node(json_t *camera, const struct video_node *node)
     if (node->needs_pipeline)
         json_object_set_new(camera, "problem",
                             json_text("it may stream only through libcamera, like a Raspberry Pi "
-                                      "camera: then pipe its frames into `roomd --source -`"));
+                                      "camera: then pipe its frames into 'roomd --source -'"));
 }
 
 /* NULL for a node that is no camera. */
@@ -117,10 +117,10 @@ static int run(int argc, char **argv)
     if (json)
         print_json(stdout, json_pack("{s:O}", "cameras", cameras));
     else if (json_array_size(cameras) == 0)
-        fputs("No camera found. Plug one in, or try roomd with `--source sim`.\n", stderr);
+        fputs("No camera found. Plug one in, or try roomd with '--source sim'.\n", stderr);
     json_decref(cameras);
     return EXIT_DONE;
 }
 
-const struct command cameras_command = {COMMANDS_DAEMON, "list cameras and their stable paths",
+const struct command cameras_command = {COMMANDS_DAEMON, "List cameras and their stable paths",
                                         run};

@@ -2,7 +2,6 @@
 #include "core/places/places.h"
 #include "cli/command.h"
 #include "cli/print.h"
-#include "core/base/clock.h"
 #include "core/base/grow.h"
 #include "core/base/numbers.h"
 #include "core/places/store_file.h"
@@ -12,6 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
 
 enum { MAX_LISTED_RUNS = 10 };
 
@@ -54,7 +55,7 @@ static char *find_file(const struct request *request, const struct daemon_facts 
         fail(error, "%s: no such folder", folder);
     else if (!folder && !daemon->is_local)
         fail(error, "this reads the daemon's file, so run it on the robot; over TCP, "
-                    "`roomctl status` gives the number of keyframes");
+                    "'roomctl status' gives the number of keyframes");
     else if (folder || state_folder_find(usual, error))
         return text_format(error, "%s/" PLACES_FILE, folder ? folder : usual);
     return NULL;
@@ -75,11 +76,27 @@ static bool ask_to_clear(const struct request *request, struct error *error)
     return cleared;
 }
 
+/* A replay's place memory is a temporary one, and clearing it is no licence to erase the robot's.
+ */
+static bool check_none_is_left(const struct request *request, const struct daemon_facts *daemon,
+                               struct error *error)
+{
+    char *path = daemon->is_local ? find_file(request, daemon, error) : NULL;
+    bool is_left = path && !access(path, F_OK) && !store_file_in_use(path);
+    if (is_left)
+        fail(error,
+             "the running roomd forgot its keyframes, but does not use %s; to clear that too, "
+             "name its folder with --state",
+             path);
+    free(path);
+    return !is_left;
+}
+
 static bool clear(const struct request *request, const struct daemon_facts *daemon,
                   struct error *error)
 {
     if (!request->state && (daemon->has_hints || !daemon->is_local))
-        return ask_to_clear(request, error);
+        return ask_to_clear(request, error) && check_none_is_left(request, daemon, error);
     char *path = find_file(request, daemon, error);
     if (!path)
         return false;
@@ -90,18 +107,12 @@ static bool clear(const struct request *request, const struct daemon_facts *daem
     return cleared;
 }
 
-static json_t *json_stamp(int64_t nanoseconds)
-{
-    return json_pack("{sIsI}", "sec", (json_int_t)(nanoseconds / NANOSECONDS_PER_SECOND), "nanosec",
-                     (json_int_t)(nanoseconds % NANOSECONDS_PER_SECOND));
-}
-
 static void add_group(void *groups, const struct store_group *group)
 {
     json_array_append_new(
         groups, json_pack("{sosisoso}", "name", json_text(*group->name ? group->name : NULL),
-                          "keyframes", group->keyframes, "first", json_stamp(group->first_stamp),
-                          "last", json_stamp(group->last_stamp)));
+                          "keyframes", group->keyframes, "first", stamp_to_json(group->first_stamp),
+                          "last", stamp_to_json(group->last_stamp)));
 }
 
 static json_int_t keyframes_of(const json_t *object)

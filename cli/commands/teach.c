@@ -2,7 +2,6 @@
 #include "cli/print.h"
 #include "cli/request.h"
 #include "core/tour/names.h"
-#include "daemon/control/request.h"
 
 static void show_start(const json_t *reply)
 {
@@ -19,7 +18,8 @@ static void show_stop(const json_t *reply)
 {
     const json_t *stopped = json_object_get(reply, "stopped");
     if (!json_is_object(stopped)) {
-        puts("Nothing was being recorded.");
+        puts("Nothing was being recorded. A recording also ends at its time limit, and\n"
+             "'roomctl rooms' lists what was taught.");
         return;
     }
     printf("Recorded %.0f frames of '", number_at(stopped, "frames"));
@@ -46,7 +46,8 @@ static int run(int argc, char **argv)
         "[ROOM]",
         "Tells the daemon which room the robot is in, and returns at once. The daemon\n"
         "records frames of it until another room is named, --stop, or the time limit.\n"
-        "It skips blind and duplicate frames. Afterwards, run 'roomctl train'.",
+        "It skips blind and duplicate frames. Afterwards, run 'roomctl train'.\n"
+        "Put a name with spaces in quotes.",
         0,
         1,
         options};

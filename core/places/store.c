@@ -96,7 +96,7 @@ static bool end_read(struct store *store, sqlite3_stmt *statement, int code, boo
     if (code != SQLITE_ROW && code != SQLITE_DONE)
         store_file_failed(&store->file, error);
     else if (!sound)
-        fail(error, "%s: a keyframe is damaged; `roomctl places --clear` starts afresh",
+        fail(error, "%s: a keyframe is damaged; 'roomctl places --clear' starts afresh",
              store->file.name);
     sqlite3_reset(statement);
     return sound;

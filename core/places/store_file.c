@@ -52,7 +52,7 @@ bool store_file_failed(const struct store_file *file, struct error *error)
     int code = sqlite3_errcode(file->database), cause = sqlite3_system_errno(file->database);
     fail(error, "%s: %s", file->name, sqlite3_errmsg(file->database));
     if (is_damage(file))
-        return fail(error, "%s; `roomctl places --clear` starts afresh", error->message);
+        return fail(error, "%s; 'roomctl places --clear' starts afresh", error->message);
     if (cause && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN))
         return fail(error, "%s (%s)", error->message, strerror(cause));
     return false;

@@ -4,10 +4,6 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 
-#define USUAL_TEACHING_SECONDS 120.0
-#define MIN_TEACHING_SECONDS 0.1
-#define MAX_TEACHING_SECONDS 86400.0
-
 enum request_kind {
     REQUEST_STATUS,
     REQUEST_SNAPSHOT,

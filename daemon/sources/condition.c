@@ -76,7 +76,7 @@ static void note_relapse(struct condition *condition)
         condition->relapses = 0;
     if (condition->relapses == MAX_RELAPSES)
         tell(condition, LOG_WARNING,
-             "the source keeps failing: until it is steady, only `roomctl status` will tell");
+             "the source keeps failing: until it is steady, only 'roomctl status' will tell");
     if (condition->relapses <= MAX_RELAPSES)
         condition->relapses++;
 }

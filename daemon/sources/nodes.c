@@ -19,7 +19,7 @@ bool camera_fault_from_errno(struct camera_fault *fault, const char *path, const
     case ENXIO:
         fault->state = SOURCE_ABSENT;
         return fail(error,
-                    "%s is not there: plug the camera in, or name one that `roomctl cameras` "
+                    "%s is not there: plug the camera in, or name one that 'roomctl cameras' "
                     "lists as the source",
                     path);
     case EBUSY:
@@ -30,7 +30,7 @@ bool camera_fault_from_errno(struct camera_fault *fault, const char *path, const
                     path);
     case EACCES:
         fault->state = SOURCE_FORBIDDEN;
-        return fail(error, "%s may not be opened by this user: add the user to the group `video`",
+        return fail(error, "%s may not be opened by this user: add the user to the group 'video'",
                     path);
     case EPERM:
         fault->state = SOURCE_FORBIDDEN;
@@ -46,7 +46,7 @@ bool camera_fault_from_errno(struct camera_fault *fault, const char *path, const
                     path);
     default:
         fault->state = SOURCE_FAULTY;
-        return fail(error, "%s failed to %s (%s): if this lasts, check its cable and `dmesg`", path,
+        return fail(error, "%s failed to %s (%s): if this lasts, check its cable and 'dmesg'", path,
                     action, strerror(errno));
     }
 }
@@ -75,7 +75,7 @@ static bool check_capabilities(struct video_node *node, const char *path,
     if (!(can & (V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_VIDEO_CAPTURE_MPLANE)) ||
         !(can & V4L2_CAP_STREAMING)) {
         fault->state = SOURCE_UNSUPPORTED;
-        return fail(&fault->error, "%s streams no video: name one that `roomctl cameras` lists",
+        return fail(&fault->error, "%s streams no video: name one that 'roomctl cameras' lists",
                     path);
     }
     node->buffer_type = can & V4L2_CAP_VIDEO_CAPTURE ? V4L2_BUF_TYPE_VIDEO_CAPTURE

@@ -95,7 +95,7 @@ static bool choose_mode(struct stream *stream, const struct camera_mode *wish,
         return fail(&fault->error, "%s offers no format: if it is a virtual camera, start its feed",
                     stream->path);
     struct camera_mode named = {wish->fourcc, wish->width, wish->height, 0};
-    return fail(&fault->error, "%s has no mode %s: set one that `roomctl cameras --modes` lists",
+    return fail(&fault->error, "%s has no mode %s: set one that 'roomctl cameras --modes' lists",
                 stream->path, camera_mode_name(&named).text);
 }
 
@@ -176,7 +176,7 @@ static bool start(struct stream *stream, struct camera_fault *fault)
     fault->state = SOURCE_UNSUPPORTED;
     return fail(&fault->error,
                 "%s streams only through libcamera, like a Raspberry Pi camera: pipe its frames "
-                "as Y4M into `roomd --source -`, or push them to a zmq: source",
+                "as Y4M into 'roomd --source -', or push them to a zmq: source",
                 stream->path);
 }
 

@@ -67,7 +67,7 @@ static enum y4m_result start_pipe(struct source *source, struct error *error)
 {
     const struct video *video = source->self;
     if (isatty(video->file)) {
-        fail(error, "standard input is a terminal: pipe Y4M video into `roomd --source -`");
+        fail(error, "standard input is a terminal: pipe Y4M video into 'roomd --source -'");
         return Y4M_FAILED;
     }
     fcntl(video->file, F_SETPIPE_SZ, PIPE_BYTES);

@@ -122,6 +122,23 @@ def test_clearing_with_and_without_the_daemon(start_daemon, replay, roomctl, pla
         assert places(*state)["keyframes"] == 0
 
 
+def test_clearing_a_replays_memory_spares_the_robots_and_says_so(start_robot, replay, roomctl,
+                                                                 places):
+    robot = start_robot(hints=True)
+    replay("sim:frames=5", "--state", robot.daemon.state)
+    saved = places()["keyframes"]
+    assert "--state" in roomctl("places", "--clear", status=1).stderr
+    assert places()["keyframes"] == saved > 0
+    roomctl("places", "--clear", "--state", robot.daemon.state)
+    assert places()["keyframes"] == 0
+
+
+def test_status_shows_why_there_is_no_hint(start_robot, roomctl):
+    robot = start_robot(hints=True)
+    robot.show([robot.view(0) * 0] * 3)
+    wait_until(lambda: "No hint   3 featureless\n" in roomctl("status").stdout, "the reason")
+
+
 def test_clients_hear_of_a_clearing(start_daemon, roomctl, tmp_path):
     daemon = start_daemon("--source", "sim", "--state", tmp_path)
     events = daemon.subscribe("keyframe")

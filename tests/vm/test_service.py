@@ -120,7 +120,7 @@ def test_the_stock_settings_wait_for_a_camera(make_vivid, start_service, top):
     os.chmod(vivid.node, 0o600)
     vivid.set(inject_fatal_streaming_error=1)
     status = status_when(lambda status: status["camera"] == "forbidden")
-    assert "group `video`" in " ".join(status["problems"])
+    assert "group 'video'" in " ".join(status["problems"])
     # Longer than the watchdog waits.
     status_when(lambda later: later["uptime"] > status["uptime"] + 11)
     os.chmod(vivid.node, 0o660)
