@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/thread.h"
-#include "daemon/hints.h"
+#include "daemon/pipeline/hints.h"
 #include "daemon/pipeline/pipeline.h"
 #include "wire/message.h"
 

@@ -1,8 +1,8 @@
 /* The daemon's health, gathered from its threads for `status`. Any thread may call these. */
 #pragma once
 
-#include "daemon/hints.h"
 #include "daemon/pipeline/engine.h"
+#include "daemon/pipeline/hints.h"
 #include "daemon/settings/settings.h"
 #include "daemon/sources/source.h"
 

@@ -2,7 +2,7 @@
 
 #include "core/base/file.h"
 #include "core/base/numbers.h"
-#include "daemon/settings/keys.h"
+#include "daemon/settings/config_keys.h"
 
 #include <ctype.h>
 #include <ini.h>

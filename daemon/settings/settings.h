@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/places/places.h"
-#include "daemon/gate.h"
+#include "daemon/sockets/gate.h"
 
 #include <limits.h>
 

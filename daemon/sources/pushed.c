@@ -2,7 +2,7 @@
 #include "core/base/clock.h"
 #include "core/base/numbers.h"
 #include "core/image/codec.h"
-#include "daemon/gate.h"
+#include "daemon/sockets/gate.h"
 #include "daemon/sources/kind.h"
 #include "daemon/sources/pixels.h"
 #include "wire/frame.h"

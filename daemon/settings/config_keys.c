@@ -1,4 +1,4 @@
-#include "daemon/settings/keys.h"
+#include "daemon/settings/config_keys.h"
 
 #include "core/base/numbers.h"
 

@@ -1,6 +1,6 @@
 /* The worker leaves a frame in a mailbox of one, and the thread swaps it for the buffer that it has
  * finished with. The lock is never held while the place memory works. */
-#include "daemon/hints.h"
+#include "daemon/pipeline/hints.h"
 
 #include "core/base/clock.h"
 #include "core/base/grow.h"

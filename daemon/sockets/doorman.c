@@ -1,4 +1,4 @@
-#include "daemon/doorman.h"
+#include "daemon/sockets/doorman.h"
 
 #include "core/base/clock.h"
 #include "core/base/numbers.h"

@@ -1,6 +1,6 @@
-#include "daemon/gate.h"
+#include "daemon/sockets/gate.h"
 
-#include "daemon/doorman.h"
+#include "daemon/sockets/doorman.h"
 #include "wire/keys.h"
 
 #include <errno.h>
