@@ -4,19 +4,52 @@
 #include "cli/print.h"
 #include "core/base/numbers.h"
 
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
 enum { LABEL_COLUMNS = 28, FIGURE_COLUMNS = 8, TOURS_ACROSS = 5, LONGEST_HEADING = 12 };
 
-/* The end of the path; or the tour's number, if that is long or another's too. */
-static const char *short_name(const struct findings *findings, int tour)
+struct heading {
+    char text[NAME_MAX + 1];
+    bool is_number;
+};
+
+static struct heading end_of_path(const char *path)
 {
-    const char *name = basename(findings->tour_names[tour]);
-    bool usable = *name && text_columns(name) <= LONGEST_HEADING;
-    for (int i = 0; usable && i < findings->evaluation->recording_count; i++)
-        usable = i == tour || strcmp(name, basename(findings->tour_names[i])) != 0;
-    return usable ? name : NULL;
+    const char *end = path + strlen(path), *start;
+    while (end > path && end[-1] == '/')
+        end--;
+    for (start = end; start > path && start[-1] != '/';)
+        start--;
+    struct heading heading = {0};
+    snprintf(heading.text, sizeof heading.text, "%.*s", (int)(end - start), start);
+    return heading;
+}
+
+/* The end of the path; or the tour's number, if that is long or another's too. */
+static struct heading heading_of(const struct findings *findings, int tour)
+{
+    struct heading heading = end_of_path(findings->tour_names[tour]);
+    heading.is_number = !*heading.text || text_columns(heading.text) > LONGEST_HEADING;
+    for (int i = 0; !heading.is_number && i < findings->evaluation->recording_count; i++)
+        heading.is_number =
+            i != tour && !strcmp(heading.text, end_of_path(findings->tour_names[i]).text);
+    if (heading.is_number)
+        snprintf(heading.text, sizeof heading.text, "Tour %d", tour + 1);
+    return heading;
+}
+
+static void explain_headings(const struct findings *findings)
+{
+    for (int tour = 0, explained = 0; tour < findings->evaluation->recording_count; tour++) {
+        struct heading heading = heading_of(findings, tour);
+        if (!heading.is_number)
+            continue;
+        printf("%s%s is ", explained++ ? "" : "\n", heading.text);
+        print_text(stdout, findings->tour_names[tour]);
+        putchar('\n');
+    }
 }
 
 /* The column after the last tour's is the mean. */
@@ -27,13 +60,12 @@ static void print_measure_columns(const struct findings *findings, int first, in
     int widths[TOURS_ACROSS], count = end - first;
     printf("%*s", LABEL_COLUMNS, "");
     for (int i = 0; i < count; i++) {
-        char number[24];
-        snprintf(number, sizeof number, "Tour %d", first + i + 1);
         bool is_mean = first + i == evaluation->recording_count;
-        const char *name = is_mean ? "Mean" : short_name(findings, first + i);
+        struct heading heading =
+            is_mean ? (struct heading){.text = "Mean"} : heading_of(findings, first + i);
         columns[i] = is_mean ? &evaluation->mean : &evaluation->measures[first + i];
-        widths[i] = 2 + MAX(text_columns(name ? name : number), FIGURE_COLUMNS);
-        print_padded(name ? name : number, widths[i]);
+        widths[i] = 2 + MAX(text_columns(heading.text), FIGURE_COLUMNS);
+        print_padded(heading.text, widths[i]);
     }
     printf("\n%-*s", LABEL_COLUMNS, "Frames");
     for (int i = 0; i < count; i++)
@@ -90,6 +122,7 @@ void findings_print(const struct findings *findings)
         fputs(first ? "\n" : "", stdout);
         print_measure_columns(findings, first, MIN(first + TOURS_ACROSS, columns));
     }
+    explain_headings(findings);
     if (mean->taught || mean->untaught)
         print_rooms(evaluation);
     if (findings->hints)

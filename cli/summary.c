@@ -56,9 +56,11 @@ void summary_print(const struct model_summary *summary)
 {
     printf("Model %s: recipe ", summary->id);
     print_text(stdout, summary->recipe.name);
-    printf(", %d rooms, %d frames\n", summary->room_count, summary->frame_count);
+    printf(", %d rooms, %d frame%s\n", summary->room_count, summary->frame_count,
+           summary->frame_count == 1 ? "" : "s");
     if (!summary->room_count) {
-        puts("No frame was labelled, so this model gives hints but names no rooms.");
+        puts("No frame was labelled, so this model gives hints but names no rooms.\n"
+             "Labels come from a column 'room', or from the subfolders of the folder given.");
         return;
     }
     int name_columns = text_columns("Room");

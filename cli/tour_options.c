@@ -1,8 +1,12 @@
 #include "cli/tour_options.h"
 
 #include "cli/print.h"
+#include "cli/report/page.h"
 #include "core/base/file.h"
+#include "core/tour/listing.h"
 
+#include <fnmatch.h>
+#include <string.h>
 #include <sys/stat.h>
 
 bool recipe_from_options(struct recipe *recipe, const char *name,
@@ -28,9 +32,12 @@ struct tour *tours_open(const char *const *names, int count, double fps, struct 
     return tour;
 }
 
-/* As after `--report *.csv`, where the output's own name was forgotten. */
+/* As after `-o *.csv`, where the output's own name was forgotten. The name counts too, since a tour
+ * whose images are on an unplugged disk does not open. */
 static bool is_tour(const char *path)
 {
+    if (entry_kind_of(path) != ENTRY_OTHER || !fnmatch("*.[ct]sv", path, FNM_CASEFOLD))
+        return true;
     struct error ignored;
     struct tour *tour = tour_open(&path, 1, DEFAULT_FPS, &ignored);
     bool opened = tour != NULL;
@@ -53,4 +60,25 @@ bool output_check(const char *path, struct operands inputs, struct error *error)
     if (exists && S_ISREG(output.st_mode) && is_tour(path))
         return fail(error, "%s: is a tour, and would be overwritten", path);
     return true;
+}
+
+static bool is_web_page(const char *path)
+{
+    if (!fnmatch("*.htm?(l)", path, FNM_CASEFOLD | FNM_EXTMATCH))
+        return true;
+    char start[sizeof HTML_DOCTYPE] = "";
+    FILE *file = fopen(path, "r");
+    bool is_page = file && fgets(start, sizeof start, file) && !strcmp(start, HTML_DOCTYPE);
+    if (file)
+        fclose(file);
+    return is_page;
+}
+
+bool report_check(const char *path, struct operands inputs, struct error *error)
+{
+    if (!output_check(path, inputs, error))
+        return false;
+    struct stat status;
+    return stat(path, &status) || !S_ISREG(status.st_mode) || !status.st_size ||
+           is_web_page(path) || fail(error, "%s: is not a report, and would be overwritten", path);
 }

@@ -38,3 +38,6 @@ struct tour *tours_open(const char *const *names, int count, double fps, struct 
 
 /* Before long work: that `path` can be written, and is no tour or other input. */
 bool output_check(const char *path, struct operands inputs, struct error *error);
+
+/* The same for a report, which replaces nothing but a web page. */
+bool report_check(const char *path, struct operands inputs, struct error *error);

@@ -111,7 +111,7 @@ static int run(int argc, char **argv)
     request.tour_count = operands.count - 1;
 
     struct error error;
-    if (request.report_path && !output_check(request.report_path, operands, &error))
+    if (request.report_path && !report_check(request.report_path, operands, &error))
         return command_failed(&error);
     struct model *model = model_load(findings->model_path, &error);
     struct tour *tour =

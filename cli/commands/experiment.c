@@ -53,6 +53,16 @@ static bool parse_grid(struct grid *grid, const char *option, const char *list, 
     return true;
 }
 
+/* As with gamma, a C that is set is not searched for. */
+static const char *costs_to_try(const struct request *request)
+{
+    const struct option_list *settings = &request->recipe_options.settings;
+    for (int i = settings->count - 1; !request->costs && i >= 0; i--)
+        if (!strncasecmp(settings->items[i], "c=", 2))
+            return settings->items[i] + 2;
+    return request->costs ? request->costs : DEFAULT_COSTS;
+}
+
 static bool make_plan(struct experiment_plan *plan, const char *protocol,
                       const struct request *request, struct error *error)
 {
@@ -71,13 +81,13 @@ static bool make_plan(struct experiment_plan *plan, const char *protocol,
     return parse_grid(&plan->fractions, "fractions", request->fractions, MIN_LABEL_FRACTION, 1,
                       error) &&
            parse_grid(&plan->gammas, "gammas", request->gammas, 0, 0.9999, error) &&
-           parse_grid(&plan->costs, "costs", request->costs, 1e-4, 1e5, error);
+           parse_grid(&plan->costs, "costs", costs_to_try(request), 1e-4, 1e5, error);
 }
 
 static bool conduct(const struct experiment_plan *plan, struct operands tours,
                     const struct request *request, struct error *error)
 {
-    if (request->report_path && !output_check(request->report_path, tours, error))
+    if (request->report_path && !report_check(request->report_path, tours, error))
         return false;
     struct tour *tour = tours_open(tours.items, tours.count, request->fps, error);
     if (!tour)
@@ -102,9 +112,8 @@ static bool conduct(const struct experiment_plan *plan, struct operands tours,
 
 static int run(int argc, char **argv)
 {
-    struct request request = {DEFAULT_RECIPES,   DEFAULT_FRACTIONS, DEFAULT_GAMMAS,
-                              DEFAULT_COSTS,     .repeats = 3,      .seed = DEFAULT_SEED,
-                              .fps = DEFAULT_FPS};
+    struct request request = {DEFAULT_RECIPES, DEFAULT_FRACTIONS,    DEFAULT_GAMMAS,
+                              .repeats = 3,    .seed = DEFAULT_SEED, .fps = DEFAULT_FPS};
     const struct option_spec options[] = {
         {"recipes", "LIST", "the recipes to compare (default " DEFAULT_RECIPES ")",
          .text = &request.recipes},

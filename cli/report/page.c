@@ -20,7 +20,8 @@ bool page_begin(struct page *page, const char *title, struct error *error)
     if (!page->out)
         return fail(error, "out of memory for the report");
     fprintf(page->out,
-            "<!DOCTYPE html>\n<html lang='en'>\n<meta charset='utf-8'>\n"
+            HTML_DOCTYPE
+            "\n<html lang='en'>\n<meta charset='utf-8'>\n"
             "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
             "<meta http-equiv='Content-Security-Policy' "
             "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n"

@@ -5,6 +5,8 @@
 
 #include <stdio.h>
 
+#define HTML_DOCTYPE "<!DOCTYPE html>"
+
 struct page {
     FILE *out;
     char *bytes;

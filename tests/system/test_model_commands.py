@@ -120,6 +120,37 @@ def test_a_fault_is_named_before_the_long_work(roomctl, model, first, tmp_path, 
     assert result.stdout == "" and not os.listdir(tmp_path)
 
 
+@pytest.mark.parametrize("command, name", [
+    ("train sim -o", "unplugged.CSV"),
+    ("train sim -o", "cut off.mp4"),
+    ("eval MODEL sim --pairs FILE --report", "pairs.txt"),
+    ("eval MODEL sim --report", "other.model"),
+    ("experiment random sim --report", "other.model"),
+])
+def test_a_forgotten_output_name_costs_no_file(roomctl, model, tmp_path, command, name):
+    path = tmp_path / name
+    path.write_text("frame,match\n5,1\n")
+    words = [{"MODEL": model, "FILE": path}.get(word, word) for word in command.split()]
+    assert "would be overwritten" in roomctl(*words, path, status=1).stderr
+    assert path.read_text() == "frame,match\n5,1\n"
+
+
+@pytest.mark.parametrize("name, before", [("a.HTM", "old"), ("a", ""), ("a", "<!DOCTYPE html>")])
+def test_a_report_replaces_an_earlier_one(roomctl, model, second, tmp_path, name, before):
+    (tmp_path / name).write_text(before)
+    roomctl("eval", model, second, "--report", tmp_path / name)
+    assert "Timeline" in (tmp_path / name).read_text()
+
+
+def test_train_counts_the_frames_that_it_leaves_out(roomctl, first, tmp_path):
+    Image.new("L", (128, 96)).save(tmp_path / "dark.png")
+    dark = [{"path": tmp_path / "dark.png", "room": room} for room in ["hall", "hall", ""]]
+    tour = write_rows(tmp_path / "dim.csv", read_rows(first) + dark)
+    notes = roomctl("train", tour, *QUICK, "-o", tmp_path / "m").stderr
+    assert "blank: 2 of the labelled frames" in notes
+    assert "Note" not in roomctl("train", first, *QUICK, "-o", tmp_path / "m").stderr
+
+
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL, "one room"])
 def test_an_earlier_model_survives(roomctl, model, first, tmp_path, ending):
     path = shutil.copy(model, tmp_path)
@@ -187,6 +218,15 @@ def test_eval_matches_rooms_whatever_their_case(roomctl, model, second, tmp_path
     assert found["mean"]["raw_right"] > 0.9
 
 
+def test_eval_says_which_tour_each_column_is(roomctl, model, second, tmp_path):
+    for name in ["monday", "a/twin", "b/twin"]:
+        (tmp_path / name).mkdir(parents=True)
+        write_rows(tmp_path / name / "tour.csv", read_rows(second)[:3])
+    lines = roomctl("eval", model, "monday/", "a/twin", "b/twin/", cwd=tmp_path).stdout.splitlines()
+    assert lines[0].split() == ["monday", "Tour", "2", "Tour", "3", "Mean"]
+    assert [line for line in lines if " is " in line] == ["Tour 2 is a/twin", "Tour 3 is b/twin/"]
+
+
 def test_eval_says_when_given_training_frames(roomctl, model, first, second, tmp_path):
     report = tmp_path / "report.html"
     text = roomctl("eval", model, first, second, "--report", report).stdout
@@ -224,6 +264,12 @@ def test_an_experiment_is_repeatable_and_draws_its_curves(roomctl, first, second
         (recipe, fraction) for recipe in ["bovw", "sph", "paper"] for fraction in [0.25, 0.5]]
     assert all(result["accuracy"] > 0.9 for result in found["results"])
     assert (tmp_path / "curves.html").read_text().count("<svg") == 2
+
+
+def test_an_experiment_keeps_the_values_that_are_set(roomctl, first):
+    found = run_json(roomctl, "experiment", "random", first, "--size", SIZE, "--recipes", "paper",
+                     "--fractions", 0.5, "--repeats", 1, "--set", "c=5", "--set", "gamma=0.25")
+    assert [(result["cost"], result["gamma"]) for result in found["results"]] == [(5, 0.25)]
 
 
 def test_video_vs_video_tests_on_the_other_tour_only(roomctl, first, second, tmp_path):
