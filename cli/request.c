@@ -28,10 +28,10 @@ int request_command(struct usage usage, int argc, char **argv, const char *comma
 
 void show_note(const json_t *reply)
 {
-    if (!*text_at(reply, "note"))
+    if (!*field_text(reply, "note"))
         return;
     fputs("Note: ", stderr);
-    print_text(stderr, text_at(reply, "note"));
+    print_text(stderr, field_text(reply, "note"));
     fputc('\n', stderr);
 }
 
@@ -39,18 +39,7 @@ void show_model_change(const json_t *reply)
 {
     bool changed = json_is_true(json_object_get(reply, "changed"));
     fputs(changed ? "Now running model " : "Still running model ", stdout);
-    print_text(stdout, text_at(reply, "model"));
+    print_text(stdout, field_text(reply, "model"));
     puts(".");
     show_note(reply);
-}
-
-const char *text_at(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-double number_at(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
 }

@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "wire/control.h"
+#include "wire/fields.h"
 
 struct request_options {
     struct address address;
@@ -28,7 +29,3 @@ int request_command(struct usage usage, int argc, char **argv, const char *comma
 void show_note(const json_t *reply);
 /* The reply to `reload` or `rollback`. */
 void show_model_change(const json_t *reply);
-
-/* A field: "" or 0 if it is null or missing. */
-const char *text_at(const json_t *object, const char *key);
-double number_at(const json_t *object, const char *key);

@@ -11,7 +11,7 @@ int name_columns(const json_t *entries, int least)
     size_t index;
     const json_t *entry;
     json_array_foreach (entries, index, entry)
-        least = MAX(least, text_columns(text_at(entry, "name")));
+        least = MAX(least, text_columns(field_text(entry, "name")));
     return least;
 }
 
@@ -19,7 +19,7 @@ static void show_change(const char *verb, const json_t *reply)
 {
     if (json_object_get(reply, "frames"))
         printf("%s %.0f frames. The model changes at the next 'roomctl train'.\n", verb,
-               number_at(reply, "frames"));
+               field_number(reply, "frames"));
     else
         printf("%s.\n", verb);
 }

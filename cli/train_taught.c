@@ -39,12 +39,12 @@ static bool stop_teaching(const struct address *address, struct error *error)
 
 static bool check_tour(const json_t *tour, struct error *error)
 {
-    if (*text_at(tour, "error"))
-        return fail(error, "%s; mend it, or remove the tour '%s'", text_at(tour, "error"),
-                    text_at(tour, "name"));
-    return !access(text_at(tour, "file"), R_OK) ||
+    if (*field_text(tour, "error"))
+        return fail(error, "%s; mend it, or remove the tour '%s'", field_text(tour, "error"),
+                    field_text(tour, "name"));
+    return !access(field_text(tour, "file"), R_OK) ||
            fail(error, "%s: %s; train on the daemon's machine, as its user or one of its group",
-                text_at(tour, "file"), strerror(errno));
+                field_text(tour, "file"), strerror(errno));
 }
 
 static struct model *train_on(const json_t *taught, struct train_request request,
@@ -57,15 +57,15 @@ static struct model *train_on(const json_t *taught, struct train_request request
     int count = 0;
     json_array_foreach (tours, index, tour) {
         ok = ok && check_tour(tour, error);
-        if (ok && number_at(tour, "frames") > 0)
-            files[count++] = text_at(tour, "file");
+        if (ok && field_number(tour, "frames") > 0)
+            files[count++] = field_text(tour, "file");
     }
     ok = ok &&
          (rooms >= 2 || fail(error, "%s been taught; record at least two with 'roomctl teach ROOM'",
                              rooms ? "only one room has" : "no room has"));
     /* The daemon has thinned the frames already, to its own rate. */
     if (request.fps == DEFAULT_FPS)
-        request.fps = MAX(request.fps, number_at(taught, "fps"));
+        request.fps = MAX(request.fps, field_number(taught, "fps"));
     struct model *model = ok ? train_tours(files, count, &request, error) : NULL;
     free(files);
     return model;
@@ -138,8 +138,9 @@ static void show_outcome(const json_t *reply, const char *output)
     } else if (!json_is_true(json_object_get(reply, "changed"))) {
         puts("The daemon already runs this very model.");
     } else {
-        printf("Installed, and running.%s\n",
-               *text_at(reply, "previous") ? " 'roomctl rollback' brings back the last one." : "");
+        printf("Installed, and running.%s\n", *field_text(reply, "previous")
+                                                  ? " 'roomctl rollback' brings back the last one."
+                                                  : "");
     }
 }
 

@@ -1,7 +1,7 @@
 /* Building the daemon's JSON with Jansson. */
 #pragma once
 
-#include <jansson.h>
+#include "wire/fields.h"
 
 /* Enough digits for any rounded number, and too few to show that it is binary. */
 #define JSON_ONE_LINE (JSON_COMPACT | JSON_REAL_PRECISION(15))
@@ -10,16 +10,6 @@
 static inline void json_put(json_t *object, const char *key, json_t *value)
 {
     json_object_set_new_nocheck(object, key, value);
-}
-
-static inline const char *json_text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-static inline json_int_t json_integer_at(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
 }
 
 /* Null for NULL. If the text is not UTF-8, as a path may not be, only its ASCII is kept. */

@@ -6,6 +6,7 @@
 #include "core/base/numbers.h"
 #include "core/places/store_file.h"
 #include "wire/control.h"
+#include "wire/fields.h"
 #include "wire/folders.h"
 
 #include <stdlib.h>
@@ -115,11 +116,6 @@ static void add_group(void *groups, const struct store_group *group)
                           "last", stamp_to_json(group->last_stamp)));
 }
 
-static json_int_t keyframes_of(const json_t *object)
-{
-    return json_integer_value(json_object_get(object, "keyframes"));
-}
-
 static json_t *survey(const char *path, struct error *error)
 {
     json_t *runs = json_array(), *rooms = json_array();
@@ -132,14 +128,14 @@ static json_t *survey(const char *path, struct error *error)
     struct stat status;
     json_int_t keyframes = 0, bytes = stat(path, &status) == 0 ? status.st_size : 0;
     for (size_t i = 0; i < json_array_size(runs); i++)
-        keyframes += keyframes_of(json_array_get(runs, i));
+        keyframes += field_integer(json_array_get(runs, i), "keyframes");
     return json_pack("{sosIsIsbsoso}", "file", json_text(path), "keyframes", keyframes, "bytes",
                      bytes, "in_use", store_file_in_use(path), "rooms", rooms, "runs", runs);
 }
 
 static void print_stamp(const json_t *stamp)
 {
-    time_t seconds = json_integer_value(json_object_get(stamp, "sec"));
+    time_t seconds = field_integer(stamp, "sec");
     struct tm local;
     char text[32];
     if (localtime_r(&seconds, &local) && strftime(text, sizeof text, "%F %R", &local))
@@ -156,7 +152,7 @@ static void print_groups(const char *heading, const json_t *groups, size_t most)
     for (size_t i = skipped; i < count; i++) {
         const json_t *group = json_array_get(groups, i);
         const char *name = json_string_value(json_object_get(group, "name"));
-        printf("%9lld", keyframes_of(group));
+        printf("%9.0f", field_number(group, "keyframes"));
         print_stamp(json_object_get(group, "first"));
         print_stamp(json_object_get(group, "last"));
         fputs("  ", stdout);
@@ -175,15 +171,15 @@ static bool show(const struct request *request, const struct daemon_facts *daemo
         print_json(stdout, json_incref(memory));
     } else if (found) {
         print_text(stdout, path);
-        printf(": %lld keyframes, %.1f MiB%s\n", keyframes_of(memory),
-               json_number_value(json_object_get(memory, "bytes")) / (1 << 20),
+        printf(": %.0f keyframes, %.1f MiB%s\n", field_number(memory, "keyframes"),
+               field_number(memory, "bytes") / (1 << 20),
                json_is_true(json_object_get(memory, "in_use")) ? ", in use by roomd" : "");
         print_groups("Room", json_object_get(memory, "rooms"), SIZE_MAX);
         print_groups("Run", json_object_get(memory, "runs"), MAX_LISTED_RUNS);
     }
     if (found && !request->state && daemon->has_hints && !store_file_in_use(path))
-        fprintf(stderr, "The running roomd is not using this file, and holds %lld keyframes.\n",
-                keyframes_of(daemon->status));
+        fprintf(stderr, "The running roomd is not using this file, and holds %.0f keyframes.\n",
+                field_number(daemon->status, "keyframes"));
     json_decref(memory);
     free(path);
     return found;

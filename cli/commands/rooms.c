@@ -13,8 +13,8 @@ static void list(const json_t *taught)
     printf("%-*s  %6s  %5s\n", columns, "Room", "Frames", "Tours");
     size_t index;
     json_array_foreach (rooms, index, room) {
-        print_padded(text_at(room, "name"), -columns);
-        printf("  %6.0f  %5.0f\n", number_at(room, "frames"), number_at(room, "tours"));
+        print_padded(field_text(room, "name"), -columns);
+        printf("  %6.0f  %5.0f\n", field_number(room, "frames"), field_number(room, "tours"));
     }
 }
 

@@ -22,8 +22,8 @@ static bool save(const char *path, const struct attachment *picture, const json_
                fail(error, "cannot write to standard output");
     if (!file_replace(path, picture->bytes, picture->size, 0666, error))
         return false;
-    printf("Saved frame %.0f, %.0fx%.0f, as ", number_at(reply, "frame"), number_at(reply, "width"),
-           number_at(reply, "height"));
+    printf("Saved frame %.0f, %.0fx%.0f, as ", field_number(reply, "frame"),
+           field_number(reply, "width"), field_number(reply, "height"));
     print_text(stdout, path);
     putchar('\n');
     return true;

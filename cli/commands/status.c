@@ -13,8 +13,8 @@ static void begin_row(const char *heading, const char *text)
 
 static void show_room(const json_t *latest, double fps)
 {
-    const char *room = text_at(latest, "room"), *state = text_at(latest, "state");
-    double age = number_at(latest, "age");
+    const char *room = field_text(latest, "room"), *state = field_text(latest, "state");
+    double age = field_number(latest, "age");
     if (!*state) {
         begin_row("Room", "no frame yet");
     } else if (age > 2 + 2 / fps) {
@@ -23,34 +23,34 @@ static void show_room(const json_t *latest, double fps)
     } else {
         begin_row("Room", *room ? room : state);
         if (*room)
-            printf(" (%.0f%%)", 100 * number_at(latest, "confidence"));
+            printf(" (%.0f%%)", 100 * field_number(latest, "confidence"));
     }
     putchar('\n');
 }
 
 static void show_camera(const json_t *status)
 {
-    begin_row("Camera", text_at(status, "camera"));
+    begin_row("Camera", field_text(status, "camera"));
     fputs(": ", stdout);
-    print_text(stdout, text_at(status, "source"));
-    fputs(*text_at(status, "mode") ? ", " : "", stdout);
-    print_text(stdout, text_at(status, "mode"));
+    print_text(stdout, field_text(status, "source"));
+    fputs(*field_text(status, "mode") ? ", " : "", stdout);
+    print_text(stdout, field_text(status, "mode"));
     const json_t *latency = json_object_get(status, "latency_ms");
     printf("\nFrames    %.1f a second; %.0f labelled, %.0f dropped, %.0f damaged\n",
-           number_at(status, "fps"), number_at(status, "frames"), number_at(status, "dropped"),
-           number_at(status, "damaged"));
-    if (number_at(status, "frames") > 0)
-        printf("Latency   %.1f ms; %.1f ms at the 99th percentile\n", number_at(latency, "median"),
-               number_at(latency, "p99"));
+           field_number(status, "fps"), field_number(status, "frames"),
+           field_number(status, "dropped"), field_number(status, "damaged"));
+    if (field_number(status, "frames") > 0)
+        printf("Latency   %.1f ms; %.1f ms at the 99th percentile\n",
+               field_number(latency, "median"), field_number(latency, "p99"));
 }
 
 static void show_model(const json_t *status)
 {
-    const char *id = text_at(status, "model");
+    const char *id = field_text(status, "model");
     begin_row("Model", *id ? id : "none");
     if (*id) {
         printf(", %zu rooms, from ", json_array_size(json_object_get(status, "rooms")));
-        print_text(stdout, text_at(status, "model_file"));
+        print_text(stdout, field_text(status, "model_file"));
     }
     putchar('\n');
 }
@@ -76,27 +76,27 @@ static void show_hints(const json_t *status)
         return;
     }
     json_t *outcomes = json_object_get(hints, "outcomes");
-    printf("Hints     %.0f given; %.0f keyframes%s\n", number_at(outcomes, "hint"),
-           number_at(status, "keyframes"),
+    printf("Hints     %.0f given; %.0f keyframes%s\n", field_number(outcomes, "hint"),
+           field_number(status, "keyframes"),
            json_is_true(json_object_get(hints, "loading")) ? ", still loading" : "");
     show_reasons(outcomes);
 }
 
 static void show(const json_t *status)
 {
-    begin_row("Robot", text_at(status, "robot"));
-    printf(", process %.0f, up for %.0f s\n", number_at(status, "pid"),
-           number_at(status, "uptime"));
-    show_room(json_object_get(status, "latest"), number_at(status, "target_fps"));
+    begin_row("Robot", field_text(status, "robot"));
+    printf(", process %.0f, up for %.0f s\n", field_number(status, "pid"),
+           field_number(status, "uptime"));
+    show_room(json_object_get(status, "latest"), field_number(status, "target_fps"));
     show_camera(status);
     show_model(status);
     show_hints(status);
     const json_t *teaching = json_object_get(status, "teaching"), *problem;
     if (json_is_object(teaching)) {
-        begin_row("Teaching", text_at(teaching, "room"));
+        begin_row("Teaching", field_text(teaching, "room"));
         printf(": %.0f frames, skipped %.0f blind and %.0f duplicates; %.0f s left\n",
-               number_at(teaching, "frames"), number_at(teaching, "blind"),
-               number_at(teaching, "duplicates"), number_at(teaching, "seconds_left"));
+               field_number(teaching, "frames"), field_number(teaching, "blind"),
+               field_number(teaching, "duplicates"), field_number(teaching, "seconds_left"));
     }
     size_t index;
     json_array_foreach (json_object_get(status, "problems"), index, problem) {

@@ -7,10 +7,10 @@ static void show_start(const json_t *reply)
 {
     const json_t *teaching = json_object_get(reply, "teaching");
     fputs("Recording '", stdout);
-    print_text(stdout, text_at(teaching, "room"));
+    print_text(stdout, field_text(teaching, "room"));
     printf("' for up to %.0f s. Drive around it, both ways.\n"
            "Name the next room as you enter it, or end with 'roomctl teach --stop'.\n",
-           number_at(teaching, "seconds_left"));
+           field_number(teaching, "seconds_left"));
     show_note(reply);
 }
 
@@ -22,11 +22,11 @@ static void show_stop(const json_t *reply)
              "'roomctl rooms' lists what was taught.");
         return;
     }
-    printf("Recorded %.0f frames of '", number_at(stopped, "frames"));
-    print_text(stdout, text_at(stopped, "room"));
+    printf("Recorded %.0f frames of '", field_number(stopped, "frames"));
+    print_text(stdout, field_text(stopped, "room"));
     printf("'; skipped %.0f blind and %.0f duplicates.\n"
            "'roomctl rooms' lists what was taught, and 'roomctl train' learns it.\n",
-           number_at(stopped, "blind"), number_at(stopped, "duplicates"));
+           field_number(stopped, "blind"), field_number(stopped, "duplicates"));
 }
 
 static int run(int argc, char **argv)

@@ -9,21 +9,21 @@ enum { MEBIBYTE = 1 << 20 };
 static void show_tour(const json_t *tour, int columns)
 {
     char date[32] = "-";
-    time_t started = (time_t)number_at(tour, "started");
+    time_t started = (time_t)field_number(tour, "started");
     struct tm local;
     if (started && localtime_r(&started, &local))
         strftime(date, sizeof date, "%Y-%m-%d %H:%M", &local);
-    print_padded(text_at(tour, "name"), -columns);
-    printf("  %-16s  %6.0f  %6.1f  ", date, number_at(tour, "frames"),
-           number_at(tour, "bytes") / MEBIBYTE);
+    print_padded(field_text(tour, "name"), -columns);
+    printf("  %-16s  %6.0f  %6.1f  ", date, field_number(tour, "frames"),
+           field_number(tour, "bytes") / MEBIBYTE);
     size_t index;
     const json_t *room;
-    if (*text_at(tour, "error"))
-        print_text(stdout, text_at(tour, "error"));
+    if (*field_text(tour, "error"))
+        print_text(stdout, field_text(tour, "error"));
     else
         json_array_foreach (json_object_get(tour, "rooms"), index, room) {
             fputs(index ? ", " : "", stdout);
-            print_text(stdout, text_at(room, "name"));
+            print_text(stdout, field_text(room, "name"));
         }
     putchar('\n');
 }
@@ -40,8 +40,8 @@ static void list(const json_t *taught)
     size_t index;
     json_array_foreach (tours, index, tour)
         show_tour(tour, columns);
-    printf("\n%.1f of %.0f MiB used.\n", number_at(taught, "bytes") / MEBIBYTE,
-           number_at(taught, "quota_bytes") / MEBIBYTE);
+    printf("\n%.1f of %.0f MiB used.\n", field_number(taught, "bytes") / MEBIBYTE,
+           field_number(taught, "quota_bytes") / MEBIBYTE);
 }
 
 static int run(int argc, char **argv)

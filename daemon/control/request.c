@@ -28,8 +28,8 @@ static const struct form {
 
 static bool read_kind(const json_t *object, enum request_kind *kind, struct error *error)
 {
-    const char *command = json_text_at(object, "command");
-    if (!command)
+    const char *command = field_text(object, "command");
+    if (!*command)
         return fail(error, "a request needs \"command\", as text");
     for (*kind = 0; *kind < REQUEST_KIND_COUNT; ++*kind)
         if (!strcmp(forms[*kind].command, command))
@@ -56,7 +56,7 @@ static bool read_name(const json_t *object, const char *key, char name[MAX_ROOM_
 {
     if (!key)
         return true;
-    const char *text = json_text_at(object, key);
+    const char *text = json_string_value(json_object_get(object, key));
     return text ? room_name_clean(text, name, error)
                 : fail(error, "the request needs \"%s\", as text", key);
 }
@@ -68,10 +68,9 @@ static bool read_options(const json_t *object, struct request *request, struct e
     if (request->seconds < MIN_TEACHING_SECONDS || request->seconds > MAX_TEACHING_SECONDS)
         return fail(error, "\"seconds\" is a number from %g to %g", MIN_TEACHING_SECONDS,
                     MAX_TEACHING_SECONDS);
-    const char *format =
-        json_object_get(object, "format") ? json_text_at(object, "format") : "jpeg";
-    request->png = format && !strcmp(format, "png");
-    return request->png || (format && !strcmp(format, "jpeg")) ||
+    const char *format = json_object_get(object, "format") ? field_text(object, "format") : "jpeg";
+    request->png = !strcmp(format, "png");
+    return request->png || !strcmp(format, "jpeg") ||
            fail(error, "\"format\" is \"jpeg\" or \"png\"");
 }
 

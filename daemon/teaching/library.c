@@ -74,11 +74,11 @@ json_t *library_contents(struct library *library, struct error *error)
     json_object_foreach (library->known, folder, known) {
         json_t *tour = json_object_get(known, "tour");
         json_array_append(tours, tour);
-        bytes += json_integer_at(tour, "bytes");
+        bytes += field_integer(tour, "bytes");
         json_array_foreach (json_object_get(tour, "rooms"), index, room) {
             json_t *total =
-                room_tally(rooms, json_text_at(room, "name"), json_integer_at(room, "frames"));
-            json_put(total, "tours", json_integer(json_integer_at(total, "tours") + 1));
+                room_tally(rooms, field_text(room, "name"), field_integer(room, "frames"));
+            json_put(total, "tours", json_integer(field_integer(total, "tours") + 1));
         }
     }
     return json_pack("{sososI}", "rooms", rooms, "tours", tours, "bytes", bytes);
@@ -99,7 +99,7 @@ static const char *find_tour(const struct library *library, const char *name, js
     json_t *known;
     json_object_foreach (library->known, folder, known) {
         *tour = json_object_get(known, "tour");
-        if (room_names_match(json_text_at(*tour, "name"), name))
+        if (room_names_match(field_text(*tour, "name"), name))
             return folder;
     }
     return NULL;
@@ -131,9 +131,9 @@ static bool discard(struct library *library, const char *folder, struct error *e
 
 static bool is_readable(const json_t *tour, struct error *error)
 {
-    const char *cause = json_text_at(tour, "error");
-    return !cause ||
-           fail(error, "%s; mend it, or remove the tour '%s'", cause, json_text_at(tour, "name"));
+    const char *cause = field_text(tour, "error");
+    return !*cause ||
+           fail(error, "%s; mend it, or remove the tour '%s'", cause, field_text(tour, "name"));
 }
 
 static bool relabel_each(struct library *library, const char *room, const char *to,
@@ -146,7 +146,7 @@ static bool relabel_each(struct library *library, const char *room, const char *
         const json_t *part = entry_named(json_object_get(tour, "rooms"), room);
         if (!part)
             continue;
-        bool empties = !to && json_integer_at(part, "frames") == json_integer_at(tour, "frames");
+        bool empties = !to && field_integer(part, "frames") == field_integer(tour, "frames");
         if (!(empties ? discard(library, folder, error)
                       : tour_folder_relabel(folder, room, to, error)))
             return false;
@@ -164,10 +164,10 @@ bool library_relabel(struct library *library, const char *room, const char *to, 
         ok = ok && is_readable(tour, error);
     const json_t *rooms = json_object_get(contents, "rooms"), *found = entry_named(rooms, room);
     const json_t *merged = to ? entry_named(rooms, to) : NULL;
-    *frames = json_integer_at(found, "frames");
+    *frames = field_integer(found, "frames");
     ok = ok && (found || fail(error, "no room is called '%s'; see 'roomctl rooms'", room)) &&
          state_claim(library->state, error) &&
-         relabel_each(library, room, merged && merged != found ? json_text_at(merged, "name") : to,
+         relabel_each(library, room, merged && merged != found ? field_text(merged, "name") : to,
                       error);
     json_decref(contents);
     return ok;
@@ -189,7 +189,7 @@ bool library_remove_tour(struct library *library, const char *name, json_int_t *
 {
     json_t *tour = NULL;
     const char *folder = need_tour(library, name, &tour, error);
-    *frames = json_integer_at(tour, "frames");
+    *frames = field_integer(tour, "frames");
     return folder && discard(library, folder, error);
 }
 
@@ -203,7 +203,7 @@ bool library_rename_tour(struct library *library, const char *name, const char *
     if (find_tour(library, to, &other) && other != tour)
         return fail(error, "another tour is already called '%s'", to);
     if (!state_claim(library->state, error) ||
-        !tour_folder_set_name(folder, to, json_integer_at(tour, "started"), error))
+        !tour_folder_set_name(folder, to, field_integer(tour, "started"), error))
         return false;
     json_put(tour, "name", json_words(to));
     return true;

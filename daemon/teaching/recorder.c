@@ -244,9 +244,9 @@ static bool switch_to(struct recorder *recorder, const json_t *taught, const cha
         return fail(error, "at most %d rooms can be taught", MAX_ROOMS);
     if (recorder->writer)
         log_lesson(&recorder->lesson);
-    else if (!begin_tour(recorder, json_integer_at(taught, "bytes"), error))
+    else if (!begin_tour(recorder, field_integer(taught, "bytes"), error))
         return false;
-    begin_lesson(recorder, known ? json_text_at(known, "name") : room, seconds);
+    begin_lesson(recorder, known ? field_text(known, "name") : room, seconds);
     return true;
 }
 

@@ -65,15 +65,15 @@ static bool read_label(const char *folder, json_t *tour, struct error *error)
     if (!text)
         return false;
     json_t *label = json_loadb(text, size, 0, NULL);
-    const char *typed = json_text_at(label, "name");
+    const char *typed = field_text(label, "name");
     bool ok = false;
-    if (json_integer_at(label, "v") > FOLDER_VERSION)
+    if (field_integer(label, "v") > FOLDER_VERSION)
         fail(error, "%s: written by a newer release of roomd", path);
-    else if (!typed || !room_name_clean(typed, name, error))
+    else if (!room_name_clean(typed, name, error))
         fail(error, "%s: damaged", path);
     else
-        ok = !json_object_update_new(
-            tour, json_pack("{sssI}", "name", name, "started", json_integer_at(label, "started")));
+        ok = !json_object_update_new(tour, json_pack("{sssI}", "name", name, "started",
+                                                     (json_int_t)field_integer(label, "started")));
     json_decref(label);
     free(text);
     return ok;
@@ -84,7 +84,7 @@ json_t *entry_named(const json_t *entries, const char *name)
     size_t index;
     json_t *entry;
     json_array_foreach (entries, index, entry)
-        if (room_names_match(json_text_at(entry, "name"), name))
+        if (room_names_match(field_text(entry, "name"), name))
             return entry;
     return NULL;
 }
@@ -97,7 +97,7 @@ json_t *room_tally(json_t *rooms, const char *name, json_int_t frames)
         if (json_array_append_new(rooms, room))
             return NULL;
     }
-    json_put(room, "frames", json_integer(json_integer_at(room, "frames") + frames));
+    json_put(room, "frames", json_integer(field_integer(room, "frames") + frames));
     return room;
 }
 
