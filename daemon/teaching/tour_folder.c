@@ -11,6 +11,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +20,7 @@
 
 #define TOUR_LABEL "tour.json"
 
-enum { FOLDER_VERSION = 1, MAX_LABEL_BYTES = 64 << 10 };
+enum { FOLDER_VERSION = 1, MAX_LABEL_BYTES = 64 << 10, MAX_OPEN_FOLDERS = 8 };
 enum { PATH, ROOM, TIME };
 
 static const struct table_column columns[] = {
@@ -230,18 +231,15 @@ bool tour_folder_relabel(const char *folder, const char *room, const char *to, s
     return ok;
 }
 
+static int delete_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+/* Of a link to a folder, only the link goes. */
 bool tour_folder_delete(const char *folder, struct error *error)
 {
-    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (descriptor < 0) /* of a link to a folder, only the link goes */
-        return errno == ENOENT || !unlink(folder) || fail_at(folder, error);
-    DIR *listing = fdopendir(descriptor);
-    if (!listing) {
-        close(descriptor);
-        return fail(error, "out of memory");
-    }
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        unlinkat(descriptor, entry->d_name, 0);
-    closedir(listing);
-    return !rmdir(folder) || fail_at(folder, error);
+    return !nftw(folder, delete_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) || errno == ENOENT ||
+           fail_at(folder, error);
 }

@@ -1,5 +1,6 @@
 """From an empty robot to room labels: teach, list, rename, remove, train and roll back."""
 import json
+import shutil
 import signal
 
 import numpy
@@ -158,6 +159,20 @@ def test_rooms_and_tours_are_listed_renamed_and_removed(start_robot, roomctl):
     roomctl("teach", "--stop")
     roomctl("tours", "remove", "../morning")
     assert robot.rooms() == {"hall": 4}
+
+
+def test_removing_a_tour_takes_its_subfolders_and_follows_no_link(start_robot, roomctl, tmp_path):
+    robot = start_robot()
+    robot.teach({"hall": 0}, frames=2)
+    tours, elsewhere = robot.daemon.state / "tours", tmp_path / "elsewhere"
+    shutil.copytree(tours / "1", elsewhere, ignore=shutil.ignore_patterns("tour.json"))
+    shutil.copytree(elsewhere, tours / "1" / ".thumbnails" / "small")
+    (tours / "1" / "link").symlink_to(elsewhere)
+    (tours / "linked").symlink_to(elsewhere)
+    for name in ("1", "linked"):
+        roomctl("tours", "remove", name)
+    assert list(tours.iterdir()) == [] and len(rows_of(elsewhere / "tour.csv")) == 2
+    assert robot.teach({"den": 1}, frames=2)["frames"] == 2
 
 
 def test_a_torn_row_is_survived_and_a_newer_tour_is_left_alone(start_robot, roomctl):
