@@ -43,11 +43,27 @@ static void note_situation(enum topic topic, const json_t *fields, struct error 
         fail(situation, "%s", *field_text(fields, "model") ? "no room is recognised" : "no model");
 }
 
+/* A misspelt name would otherwise wait in silence. It is no error: a later model may have it. */
+static bool warn_if_untaught(const json_t *label, const char *wanted)
+{
+    json_t *scores = json_object_get(label, "scores");
+    const char *room;
+    const json_t *score;
+    json_object_foreach (scores, room, score)
+        if (room_names_match(room, wanted))
+            return false;
+    fputs("Note: the running model has no room called '", stderr);
+    print_text(stderr, wanted);
+    fputs("'.\n", stderr);
+    return true;
+}
+
 /* `wanted` is empty for any room. */
 static bool wait_for_room(struct feed *feed, const char *wanted, double deadline,
                           struct error *error)
 {
     struct error situation = {"no label came"};
+    bool warned = false;
     while (clock_seconds(CLOCK_MONOTONIC) < deadline) {
         struct feed_message message;
         feed_next(feed, -1, deadline, &message);
@@ -57,6 +73,8 @@ static bool wait_for_room(struct feed *feed, const char *wanted, double deadline
             putchar('\n');
             return true;
         }
+        if (*wanted && !warned && message.fields && message.topic == TOPIC_ROOM)
+            warned = warn_if_untaught(message.fields, wanted);
         if (message.fields)
             note_situation(message.topic, message.fields, &situation);
     }

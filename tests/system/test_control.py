@@ -96,6 +96,10 @@ def test_wait_serves_scripts(start_daemon, roomctl, sim_model):
         roomctl("wait", "--ready", "--timeout", PATIENCE)
         assert (early.communicate()[0], early.returncode) == ("kitchen\n", 0)
     assert "timed out" in roomctl("wait", "--room", "attic", "--timeout", 0.2, status=1).stderr
+    with subprocess.Popen([*roomctl.command, "wait", "--room", "kitchn", "--timeout", "60"],
+                          stderr=subprocess.PIPE, text=True) as misspelt:
+        assert "no room called 'kitchn'" in misspelt.stderr.readline()
+        misspelt.terminate()
     line = roomctl("watch", "--json", "--count", 1).stdout
     assert json.loads(line)["topic"] == "room"
 
