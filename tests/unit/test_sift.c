@@ -43,14 +43,15 @@ static void compare_with_vlfeat(const struct image *frame, struct sift_settings 
             length += sqrtf(vector_dot(ours, ours, DESCRIPTOR_SIZE));
             vector_normalise(ours, DESCRIPTOR_SIZE);
             double cosine = vector_dot(ours, theirs, DESCRIPTOR_SIZE);
-            total += cosine;
             /* At the frame's edge VLFeat's one-sided gradient is twice ours. */
-            if (row > 0 && row < rows - 1 && p > 0 && p < columns - 1)
+            if (row > 0 && row < rows - 1 && p > 0 && p < columns - 1) {
+                total += cosine;
                 worst = MIN(worst, cosine);
+            }
         }
     }
     assert_float_equal(length / (rows * columns), 1, 0.005);
-    assert_true(total / (rows * columns) > 0.997);
+    assert_true(total / ((rows - 2) * (columns - 2)) > 0.999);
     assert_true(worst > 0.95);
     vl_dsift_delete(reference);
     arena_free(&arena);
