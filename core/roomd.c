@@ -4,6 +4,7 @@
 #include "core/base/limits.h"
 #include "core/pipeline/recogniser.h"
 
+#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,13 +18,29 @@ struct roomd {
 
 static bool pass_on(const struct error *cause, struct roomd_error *error)
 {
-    snprintf(error->message, sizeof error->message, "%s", cause->message);
+    if (error)
+        snprintf(error->message, sizeof error->message, "%s", cause->message);
     return false;
+}
+
+/* A model's recipe is text with decimal points, whatever locale the program has chosen. */
+static struct model *load_in_c_locale(const char *path, struct error *error)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain) {
+        fail(error, "out of memory");
+        return NULL;
+    }
+    locale_t callers = uselocale(plain);
+    struct model *model = model_load(path, error);
+    uselocale(callers);
+    freelocale(plain);
+    return model;
 }
 
 static bool load(struct roomd *roomd, const char *path, struct error *error)
 {
-    roomd->model = model_load(path, error);
+    roomd->model = load_in_c_locale(path, error);
     if (!roomd->model)
         return false;
     roomd->summary = model_summary(roomd->model);

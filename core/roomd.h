@@ -10,6 +10,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
+/* Why a call failed. Each accepts NULL in its place. */
 struct roomd_error {
     char message[1024];
 };

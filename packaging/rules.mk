@@ -64,6 +64,15 @@ INSTALL_FILES = $(foreach name,DESTDIR PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR S
 installable:
 	@$(MAKE) -s $(foreach pair,$(INSTALLED),$(firstword $(subst :, ,$(pair))))
 
+# make splits at spaces, so "/opt/my robot" would name /opt/my. Not every shell expands ~ after =.
+INSTALL_FOLDERS := PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR DOCDIR MANDIR SYSCONFDIR UNITDIR SYSUSERSDIR
+is_unusable = $(or $(word 2,$1x),$(filter-out /%,$1),$(strip \
+    $(foreach sign,: ; & | ' " ` * ? < > \ %,$(findstring $(sign),$1))))
+ifneq ($(filter install uninstall,$(MAKECMDGOALS)),)
+$(foreach name,$(INSTALL_FOLDERS),$(if $(call is_unusable,$($(name))),\
+    $(error $(name) must be an absolute path with no space or shell character, not '$($(name))')))
+endif
+
 install: installable
 	@$(INSTALL_FILES) install $(INSTALLED)
 

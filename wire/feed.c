@@ -17,6 +17,8 @@
 #define MIN_ROOM_FRAMES 3
 #define CLOCK_DRIFT 1e-3 /* far more than two quartz clocks differ */
 
+static const char NOT_HEARD_YET[] = "has not been heard yet";
+
 struct feed {
     struct address address; /* its strings are copies */
     unsigned topics;
@@ -84,7 +86,7 @@ static bool open_sockets(struct feed *feed, struct error *error)
 
 /* A fresh socket also ends what ZeroMQ never recovers from: a half-open TCP connection, or a
  * refused handshake. Fails only if an endpoint cannot be used, as without its keys. */
-static bool connect_afresh(struct feed *feed)
+static bool connect_afresh(struct feed *feed, const char *how)
 {
     struct error *problem = &feed->view.problem;
     disconnect(feed);
@@ -99,10 +101,8 @@ static bool connect_afresh(struct feed *feed)
         disconnect(feed);
         return false;
     }
-    if (feed->endpoint.reach != REACH_IPC)
-        lose_daemon(feed, "is silent: does it publish there, and allow this client's key?");
-    else if (address_reachable(&feed->endpoint, problem))
-        lose_daemon(feed, "is silent");
+    if (address_reachable(&feed->endpoint, problem))
+        lose_daemon(feed, how);
     return true;
 }
 
@@ -112,7 +112,7 @@ static void search(struct feed *feed)
     struct endpoint found;
     if (discover_publisher(&feed->address, &found, &(struct error){0}) &&
         (!feed->socket || strcmp(found.text, feed->endpoint.text) != 0))
-        connect_afresh(feed);
+        connect_afresh(feed, NOT_HEARD_YET);
     feed->search_due = clock_seconds(CLOCK_MONOTONIC) + SEARCH_PERIOD;
 }
 
@@ -134,7 +134,7 @@ static bool start(struct feed *feed, const struct address *address, struct error
         !copy_text(&feed->address.server_key, address->server_key, error))
         return false;
     feed->context = zmq_ctx_new();
-    return connect_afresh(feed) || fail(error, "%s", feed->view.problem.message);
+    return connect_afresh(feed, NOT_HEARD_YET) || fail(error, "%s", feed->view.problem.message);
 }
 
 struct feed *feed_new(const struct address *address, unsigned topics, struct error *error)
@@ -241,6 +241,13 @@ static void receive_event(struct feed *feed)
         lose_daemon(feed, "has gone");
 }
 
+static const char *silence(const struct feed *feed)
+{
+    return feed->endpoint.reach == REACH_IPC
+               ? "is silent"
+               : "is silent: does it publish there, and allow this client's key?";
+}
+
 bool feed_next(struct feed *feed, int stop_fd, double deadline, struct feed_message *message)
 {
     json_decref(feed->message);
@@ -266,7 +273,7 @@ bool feed_next(struct feed *feed, int stop_fd, double deadline, struct feed_mess
     else if (items[2].revents)
         receive_event(feed);
     else if (clock_seconds(CLOCK_MONOTONIC) >= feed->heard + SILENCE_SECONDS)
-        connect_afresh(feed);
+        connect_afresh(feed, silence(feed));
     else if (!feed->view.alive && clock_seconds(CLOCK_MONOTONIC) >= feed->search_due)
         search(feed);
     if (clock_seconds(CLOCK_MONOTONIC) >= feed->view.room_expires)

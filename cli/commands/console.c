@@ -1,7 +1,7 @@
 /* roomctl console. The web server is a program of its own, installed beside roomctl, so that no
  * other command waits for its HTTP and TLS libraries to load. */
 #include "cli/command.h"
-#include "cli/sibling.h"
+#include "core/base/sibling.h"
 
 #include <errno.h>
 #include <string.h>

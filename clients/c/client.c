@@ -142,7 +142,8 @@ struct roomd_client *roomd_client_new(const struct roomd_client_address *address
     if (client && start(client, address, &cause))
         return client;
     roomd_client_free(client);
-    COPY(error->message, cause.message);
+    if (error)
+        COPY(error->message, cause.message);
     return NULL;
 }
 

@@ -1,7 +1,7 @@
 /* libroomd-client: the present room and the loop-closure hints of a running roomd.
  * Build with `pkg-config --cflags --libs roomd-client`.
  *
- * A thread of the library listens, so no call waits and you may ask as seldom as you like. Any
+ * A thread of the library listens, so asking never waits and you may ask as seldom as you like. Any
  * thread may call. A client does not survive fork(). */
 #pragma once
 
@@ -15,7 +15,7 @@ extern "C" {
 
 /* A NULL field is read from the environment variable named beside it. */
 struct roomd_client_address {
-    const char *endpoint;   /* ROOMD_PUBLISH; else this user's daemon, else the system's */
+    const char *endpoint;   /* ROOMD_PUBLISH; else the daemon that roomctl finds */
     const char *key;        /* ROOMD_KEY: the file with this client's secret key, for TCP */
     const char *server_key; /* ROOMD_SERVER_KEY: the file with the daemon's public key */
 };
@@ -26,8 +26,8 @@ struct roomd_client_error {
 
 struct roomd_client;
 
-/* The daemon need not run yet, and may restart at any time. `address` may be NULL. Returns NULL,
- * with the reason, for a malformed endpoint or an unreadable key. */
+/* The daemon need not run yet, and may restart at any time. `address` and `error` may be NULL.
+ * Returns NULL, with the reason, for a malformed endpoint or an unreadable key. */
 struct roomd_client *roomd_client_new(const struct roomd_client_address *address,
                                       struct roomd_client_error *error);
 /* Accepts NULL. */

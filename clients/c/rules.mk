@@ -12,6 +12,7 @@ $(BUILD)/%.so: $(BUILD)/%.so.0
 
 all: $(SHARED_LIBRARIES)
 
+TEST_PACKAGES += locales
 $(BUILD)/tests/tools/ask_client: $(call objects,clients/c)
 
 TIDY_FLAGS += -idirafter core -idirafter clients/c

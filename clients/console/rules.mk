@@ -2,7 +2,7 @@
 BUILD_PACKAGES += libqrencode-dev
 TEST_PACKAGES += iproute2 openssl
 
-$(BUILD)/roomd-console: $(call objects,clients/console) $(BUILD)/obj/cli/sibling.o $(ARCHIVES)
+$(BUILD)/roomd-console: $(call objects,clients/console) $(ARCHIVES)
 	$(LINK) -lmicrohttpd -lgnutls -lqrencode
 
 $(BUILD)/obj/clients/console/page.o: $(wildcard clients/console/page/*)

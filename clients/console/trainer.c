@@ -1,6 +1,6 @@
 #include "clients/console/trainer.h"
 
-#include "cli/sibling.h"
+#include "core/base/sibling.h"
 
 #include <errno.h>
 #include <fcntl.h>

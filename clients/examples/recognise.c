@@ -9,7 +9,7 @@
 
 int main(int argc, char **argv)
 {
-    if (argc != 4) {
+    if (argc != 4 || atoi(argv[2]) < 1 || atoi(argv[3]) < 1) {
         fprintf(stderr, "usage: recognise MODEL WIDTH HEIGHT < FRAMES\n");
         return 2;
     }

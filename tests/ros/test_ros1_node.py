@@ -1,6 +1,7 @@
 """roomd-ros1 between a real daemon and a real master, watched with rostopic."""
 import json
 import os
+import runpy
 import shutil
 import signal
 import subprocess
@@ -60,6 +61,20 @@ def test_room_and_health_follow_the_daemon(start_daemon, sim_model, start_node, 
     assert echo("/cart/roomd/room").line("data:") == 'data: "kitchen"'
     assert node.stop() == 0
     rooms.line("data: ''")
+    node = start_node(ROS_NAMESPACE="cart")
+    rooms.line('data: "kitchen"')
+    assert node.stop(signal.SIGHUP) == 0
+    rooms.line("data: ''")
+
+
+@pytest.mark.parametrize("variable", [None, "", "relative", "/nowhere"])
+def test_node_looks_where_the_daemon_publishes(variable, top, program, monkeypatch):
+    """Containers and services have no XDG_RUNTIME_DIR."""
+    monkeypatch.delenv("XDG_RUNTIME_DIR")
+    if variable is not None:
+        monkeypatch.setenv("XDG_RUNTIME_DIR", variable)
+    folder = runpy.run_path(str(top / "clients/ros1/roomd-ros1"))["user_runtime_folder"]()
+    assert f"ipc://{folder}/pub" in program("roomd")("--check", "--source", "sim").stdout
 
 
 def test_node_registers_with_a_new_master(start_daemon, sim_model, master, start_node, echo,

@@ -67,10 +67,11 @@ def test_room_is_latched_across_restarts_of_ros(start_daemon, sim_model, start_b
 
     rooms = start_peer().subscribe("/roomd/room", STRING, latched=True)
     assert rooms.next()["data"] == "kitchen"
-    assert bridge.stop() == 0
-    room_becomes(rooms, "")
-    start_bridge()
-    room_becomes(rooms, "kitchen")
+    for end in (signal.SIGTERM, signal.SIGHUP):
+        assert bridge.stop(end) == 0
+        room_becomes(rooms, "")
+        bridge = start_bridge()
+        room_becomes(rooms, "kitchen")
 
 
 def test_domains_and_namespaces_keep_robots_apart(start_bridge, start_peer):

@@ -1,4 +1,5 @@
 """libroomd-client, libroomd and the examples, beside a real daemon."""
+import ctypes
 import json
 import os
 import re
@@ -170,6 +171,38 @@ def test_libroomd_agrees_with_the_daemon(prefix, program, sim_model, tours):
 
     refused = subprocess.run([example, __file__, "320", "240"], capture_output=True, text=True)
     assert refused.returncode == 1 and __file__ in refused.stderr
+
+
+def test_libroomd_serves_a_program_with_decimal_commas(prefix, sim_model, tmp_path):
+    """Qt and GTK programs take their user's locale."""
+    (tmp_path / "rules").write_text('LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\n'
+                                    "grouping -1\nEND LC_NUMERIC\n")
+    subprocess.run(["localedef", "-ci", tmp_path / "rules", tmp_path / "commas"],
+                   capture_output=True)  # It complains of the other categories.
+    host = f"""
+import ctypes, locale
+locale.setlocale(locale.LC_NUMERIC, "commas")
+error = ctypes.create_string_buffer(1024)
+assert ctypes.CDLL("{prefix}/lib/libroomd.so").roomd_new(b"{sim_model}", error), error.value
+assert locale.str(0.5) == "0,5"
+"""
+    subprocess.run([sys.executable, "-c", host], env={"LOCPATH": tmp_path}, check=True)
+
+
+def test_a_caller_need_not_take_the_reason(prefix):
+    library, client = (ctypes.CDLL(f"{prefix}/lib/lib{name}.so")
+                       for name in ("roomd", "roomd-client"))
+    assert not library.roomd_new(b"no.model", None)
+    assert not client.roomd_client_new((ctypes.c_char_p * 3)(b"no endpoint"), None)
+
+
+@pytest.mark.parametrize("goal", ["install", "uninstall"])
+@pytest.mark.parametrize("setting", ["PREFIX={}/my robot", "PREFIX={}/my ", "LIBDIR={}/my;lib",
+                                     "PREFIX=relative", "PREFIX=~/.local"])
+def test_a_folder_that_make_would_misread_is_refused(goal, setting, top, tmp_path):
+    result = subprocess.run(["make", "-n", goal, f"DESTDIR={tmp_path}", setting.format(tmp_path)],
+                            cwd=top, capture_output=True, text=True)
+    assert result.returncode and "must be an absolute path" in result.stderr
 
 
 @pytest.mark.parametrize("name, unwanted", [("roomd", "blas|lapack|zmq|sqlite"),

@@ -1,4 +1,4 @@
-#include "cli/sibling.h"
+#include "core/base/sibling.h"
 
 #include <errno.h>
 #include <libgen.h>

@@ -1,5 +1,4 @@
-/* Finds another of our programs: the one from the same build or installation, whatever PATH says.
- */
+/* Finds another of our programs: that of the same build or installation, whatever PATH says. */
 #pragma once
 
 #include "core/base/error.h"
