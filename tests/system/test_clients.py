@@ -14,6 +14,7 @@ import pytest
 
 from support.daemon import split, wait_until
 from support.drives import KITCHEN, quick_loops
+from support.manual import broken_links
 
 pytest_plugins = ["support.background"]
 
@@ -187,6 +188,12 @@ assert ctypes.CDLL("{prefix}/lib/libroomd.so").roomd_new(b"{sim_model}", error),
 assert locale.str(0.5) == "0,5"
 """
     subprocess.run([sys.executable, "-c", host], env={"LOCPATH": tmp_path}, check=True)
+
+
+def test_installing_breaks_no_link_of_the_manual(prefix, top):
+    installed = prefix / "share/doc/roomd"
+    assert "](../examples/follow.c)" in (installed / "docs/clients.md").read_text()
+    assert set(broken_links(installed)) <= set(broken_links(top))
 
 
 def test_a_caller_need_not_take_the_reason(prefix):

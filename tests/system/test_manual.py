@@ -2,31 +2,11 @@
 import functools
 import re
 
-
-def pages(top):
-    return [*top.glob("*.md"), *top.glob("docs/*.md")]
-
-
-def prose(page):
-    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.S | re.M)
-
-
-def anchors(page):
-    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
-            for heading in re.findall(r"^#+ (.*)", prose(page), re.M)}
-
-
-def links(page):
-    """Each link within the project, as a file and an anchor."""
-    for target in re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page)):
-        name, _, anchor = target.partition("#")
-        yield (page.parent / name).resolve() if name else page, anchor
+from support.manual import broken_links, links, pages
 
 
 def test_every_link_leads_somewhere(top):
-    assert not [f"{page.name}: {file.name}#{anchor}"
-                for page in pages(top) for file, anchor in links(page)
-                if not file.exists() or anchor and anchor not in anchors(file)]
+    assert not broken_links(top)
 
 
 def test_the_readme_lists_every_page(top):
