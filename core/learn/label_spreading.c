@@ -10,12 +10,20 @@
 #include "core/base/vectors.h"
 #include "core/learn/linear_algebra.h"
 
-#define LEAK 1e-3f
-#define LEAST_REACH 0.01f
 #define TOLERANCE 1e-8f /* of the squared residual, against the first */
 enum { MAX_ITERATIONS = 300, BALANCING_ROUNDS = 10 };
 
+struct walk {
+    float leak;        /* the chance of giving up at each step */
+    float least_reach; /* of meeting any label, for a node to get one */
+};
+
+/* Between sprinkled labels every node is in some room. Beyond labelled stretches, a node that is
+ * far from all of them may well be in none. */
+static const struct walk LONG_WALK = {1e-3f, 0.01f}, SHORT_WALK = {0.05f, 0.3f};
+
 struct system {
+    struct walk walk;
     const int *rooms;
     int node_count;
     const struct graph_edge *edges;
@@ -85,7 +93,7 @@ static bool shares_of(const struct system *system, int node, const float *gains,
         reach += chance;
         shares[room] = gains[room] * chance;
     }
-    if (reach < LEAST_REACH)
+    if (reach < system->walk.least_reach)
         return false;
     float total = vector_sum(shares, rooms);
     for (int room = 0; room < rooms; room++)
@@ -114,24 +122,28 @@ static void balance_rooms(const struct system *system, float *gains)
 }
 
 bool labels_spread(int *rooms, int node_count, int room_count, const struct graph_edge *edges,
-                   size_t edge_count, bool balance, struct error *error)
+                   size_t edge_count, bool sprinkled, struct error *error)
 {
     struct arena scratch = {0};
-    struct system system = {rooms,      node_count, edges,
-                            edge_count, NULL,       matrix_new(room_count, node_count, &scratch)};
+    struct system system = {.walk = sprinkled ? LONG_WALK : SHORT_WALK,
+                            .rooms = rooms,
+                            .node_count = node_count,
+                            .edges = edges,
+                            .edge_count = edge_count,
+                            .chances = matrix_new(room_count, node_count, &scratch)};
     ARENA_ARRAY(&scratch, system.diagonal, node_count);
     bool ok = arena_check(&scratch, error);
     for (int n = 0; ok && n < node_count; n++)
         system.diagonal[n] = 1e-6f;
     for (size_t e = 0; ok && e < edge_count; e++) {
-        system.diagonal[edges[e].from] += (1 + LEAK) * edges[e].weight;
-        system.diagonal[edges[e].to] += (1 + LEAK) * edges[e].weight;
+        system.diagonal[edges[e].from] += (1 + system.walk.leak) * edges[e].weight;
+        system.diagonal[edges[e].to] += (1 + system.walk.leak) * edges[e].weight;
     }
     ok = ok && parallel_for(room_count, solve_room, &system, NULL, NULL, error);
     float gains[MAX_ROOMS], shares[MAX_ROOMS];
     for (int room = 0; room < MAX_ROOMS; room++)
         gains[room] = 1;
-    if (ok && balance)
+    if (ok && sprinkled)
         balance_rooms(&system, gains);
     for (int n = 0; ok && n < node_count; n++)
         if (shares_of(&system, n, gains, shares))

@@ -123,7 +123,7 @@ bool recipe_check(const struct recipe *recipe, struct error *error)
         return fail(error, "no patch fits in %dx%d: lower cell, scales or shift", recipe->width,
                     recipe->height);
     if (recipe->rejections & REJECT_UNKNOWN && !recipe->places)
-        return fail(error, "reject=unknown needs places above 0");
+        return fail(error, "reject=unknown needs the room filter: with places=0, set reject=blind");
     return true;
 }
 

@@ -22,9 +22,13 @@ struct corpus {
     struct kernels kernels;
     struct vocabulary vocabularies[MAX_SCALES];
     struct corpus_reader readers[MAX_THREADS];
+    bool *blind;            /* of each frame; all false unless the recipe rejects blind views */
+    uint64_t *fingerprints; /* of each frame */
+    uint8_t *kept_pixels;   /* the first frames, so that they are decoded only once */
+    int kept_count;
 };
 
-/* Checks the tour's images and learns the vocabulary. The corpus borrows the tour and `progress`,
+/* Reads the tour's images and learns the vocabulary. The corpus borrows the tour and `progress`,
  * and lives as long as the arena. */
 struct corpus *corpus_new(const struct tour *tour, const struct recipe *recipe, uint64_t seed,
                           const struct progress *progress, struct arena *arena,

@@ -2,7 +2,6 @@
  *
  * Only a bounded number of frames have their other views drawn, and a bounded number of those views
  * are landmarks. So past a few thousand frames, training costs one description a frame. */
-#include "core/features/blind.h"
 #include "core/train/study.h"
 
 #include <math.h>
@@ -169,14 +168,11 @@ static bool embed_frame(void *context, size_t frame, int thread, struct error *e
 {
     const struct job *job = context;
     struct study *study = job->study;
+    if (study->labels[frame] == LEFT_OUT)
+        return true;
     struct corpus_reader *reader = corpus_read(study->corpus, frame, thread, error);
     if (!reader)
         return false;
-    study->fingerprints[frame] = frame_fingerprint(&reader->frame);
-    if (study->recipe->rejections & REJECT_BLIND && view_is_blind(&reader->frame)) {
-        study->labels[frame] = LEFT_OUT;
-        return true;
-    }
     describer_look(reader->describer, &reader->frame);
     projector_embed(job->projectors[thread],
                     describer_count(reader->describer, recipe_training_region(study->recipe)),
@@ -192,7 +188,6 @@ static bool embed_frames(struct job *job, struct arena *scratch, struct error *e
     const int width = study->pca.projection.width;
     study->points = matrix_new(study->frame_count + study->copy_count, width, study->arena);
     study->scatter = matrix_new(width, width, study->arena);
-    ARENA_ARRAY(study->arena, study->fingerprints, study->frame_count);
     job->tangents = matrix_new(study->viewed_count * job->view_count, width, scratch);
     for (int thread = 0; thread < parallel_thread_count(); thread++)
         job->projectors[thread] =

@@ -18,8 +18,11 @@ enum {
     MOST_REHEARSED_FRAMES = 6400,
 };
 
+/* Rooms that look alike must still be nameable. */
+#define HIGHEST_THRESHOLD (FULL_FIT - 0.15f)
+
 /* What holds with too few labels to say otherwise, and how firmly. */
-static const float PRIOR_WEIGHTS[CUE_COUNT] = {-0.5f, 2, 1, 1};
+static const float PRIOR_WEIGHTS[CUE_COUNT] = {-1, 0.5f, 0.5f, 0.5f};
 #define PRIOR_PULL 2.0
 
 struct mean {
@@ -178,6 +181,7 @@ static void calibrate(const struct rehearsal *rehearsal, struct calibration *cal
     calibration->untaught = untaught->sum / MAX(untaught->count, 1);
     /* Half-way from there to a perfect fit, unless that would refuse a typical held-out stretch. */
     calibration->familiar = (calibration->untaught + FULL_FIT) / 2;
+    calibration->familiar = MIN(calibration->familiar, HIGHEST_THRESHOLD);
     if (taught->count)
         calibration->familiar = MIN(calibration->familiar, taught->sum / taught->count);
 }

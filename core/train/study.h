@@ -18,7 +18,7 @@ struct study {
     const struct recipe *recipe;
     struct arena *arena; /* holds everything below */
     int frame_count, room_count;
-    int *labels; /* each frame's room as given, NO_ROOM, or LEFT_OUT once it proves blind */
+    int *labels; /* each frame's room as given, NO_ROOM, or LEFT_OUT if it is blind */
     double labelled_share;
 
     struct kernel_pca pca;
@@ -30,7 +30,6 @@ struct study {
     /* A row for each frame and then for each copy: z at first, and then the SVM's input. */
     struct matrix points;
     struct matrix scatter; /* S, of the tangents */
-    uint64_t *fingerprints;
 
     bool *continues; /* whether each frame follows on from the one before */
 

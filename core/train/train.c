@@ -17,20 +17,21 @@ int *study_copy_rooms(const struct study *study, const int *rooms, struct arena 
     return copy ? memcpy(copy, rooms, study->frame_count * sizeof *copy) : NULL;
 }
 
-static bool take_labels(struct study *study, const struct tour *tour,
-                        const struct training *training, struct error *error)
+static bool take_labels(struct study *study, double fraction, struct error *error)
 {
-    if (tour->room_count == 1)
-        return fail(error, "the tours show only one room, '%s'; training needs two or more",
-                    tour->rooms[0]);
-    if (!ARENA_ARRAY(study->arena, study->labels, tour->frame_count))
+    const struct corpus *corpus = study->corpus;
+    if (!ARENA_ARRAY(study->arena, study->labels, study->frame_count))
         return arena_check(study->arena, error);
-    for (int frame = 0; frame < tour->frame_count; frame++)
-        study->labels[frame] = tour->frames[frame].room;
-    struct random random = random_seeded(training->seed, STREAM_LABELS);
-    keep_label_fraction(study->labels, tour->frame_count, training->label_fraction, &random);
-    for (int frame = 0; frame < tour->frame_count; frame++)
-        study->labelled_share += (study->labels[frame] >= 0) / (double)tour->frame_count;
+    for (int frame = 0; frame < study->frame_count; frame++)
+        study->labels[frame] = corpus->blind[frame] ? LEFT_OUT : corpus->tour->frames[frame].room;
+    struct random random = random_seeded(corpus->seed, STREAM_LABELS);
+    keep_label_fraction(study->labels, study->frame_count, fraction, &random);
+    int labelled = 0, sighted = 0;
+    for (int frame = 0; frame < study->frame_count; frame++) {
+        labelled += study->labels[frame] >= 0;
+        sighted += study->labels[frame] != LEFT_OUT;
+    }
+    study->labelled_share = (double)labelled / sighted;
     return true;
 }
 
@@ -101,8 +102,8 @@ static struct model *learn(struct study *study, struct error *error)
     const struct corpus *corpus = study->corpus;
     struct model draft = {0};
     struct model_room *records = arena_take(study->arena, study->room_count, sizeof *records);
-    if (!arena_check(study->arena, error) || !study_embed(study, error) ||
-        !list_rooms(study, records, error) || !study_follow(study, error) ||
+    if (!arena_check(study->arena, error) || !list_rooms(study, records, error) ||
+        !study_embed(study, error) || !study_follow(study, error) ||
         !whiten(study, &draft.projection, error) ||
         (study->room_count && !learn_rooms(study, &draft, records, error)))
         return NULL;
@@ -114,22 +115,27 @@ static struct model *learn(struct study *study, struct error *error)
                                            .room_count = study->room_count,
                                            .rooms = records};
     memcpy(draft.vocabularies, corpus->vocabularies, sizeof draft.vocabularies);
-    draft.fingerprints = study->fingerprints;
+    draft.fingerprints = corpus->fingerprints;
     qsort(draft.fingerprints, study->frame_count, sizeof *draft.fingerprints, compare_fingerprints);
     return model_assemble(&draft, error);
 }
 
 struct model *train(const struct tour *tour, const struct training *training, struct error *error)
 {
+    if (tour->room_count == 1) {
+        fail(error, "the tours show only one room, '%s'; training needs two or more",
+             tour->rooms[0]);
+        return NULL;
+    }
     struct arena arena = {0};
     struct study study = {.recipe = &training->recipe,
                           .arena = &arena,
                           .frame_count = tour->frame_count,
                           .room_count = tour->room_count};
-    if (take_labels(&study, tour, training, error))
-        study.corpus =
-            corpus_new(tour, study.recipe, training->seed, &training->progress, &arena, error);
-    struct model *model = study.corpus ? learn(&study, error) : NULL;
+    study.corpus =
+        corpus_new(tour, study.recipe, training->seed, &training->progress, &arena, error);
+    bool ready = study.corpus && take_labels(&study, training->label_fraction, error);
+    struct model *model = ready ? learn(&study, error) : NULL;
     arena_free(&arena);
     return model;
 }

@@ -123,3 +123,32 @@ def test_every_kernel_level_gives_the_same_messages(program, replay, drives, mon
         outcomes.append([(message["raw"], message["scores"])
                          for message in replay(drives.other[::8])])
     assert outcomes[0] and all(outcome == outcomes[0] for outcome in outcomes)
+
+
+@pytest.mark.parametrize("setting", ["kernel=chi2", "dimensions=3", "gamma=0"])
+def test_taught_frames_are_named_whatever_the_settings(train, replay, drives, setting):
+    taught = first_stay(drives.taught, "kitchen") + first_stay(drives.taught, "lounge")
+    assert right(replay(taught, model=train(taught, "--set", setting)), taught, "room") > 0.7
+
+
+def test_blind_frames_take_no_part_in_training(train, roomctl, drives, tmp_path):
+    Image.new("L", (320, 240)).save(tmp_path / "black.png")
+    dark = [{"path": tmp_path / "black.png", "room": room} for room in ("kitchen", "lounge")] * 40
+    seen = first_stay(drives.taught, "kitchen") + first_stay(drives.taught, "lounge")
+    model = train(dark + seen, "--label-fraction", 0.1)
+    rooms = json.loads(roomctl("inspect", model, "--json").stdout)["rooms"]
+    assert [room["labelled_frames"] for room in rooms] == [3, 3]
+    refusal = roomctl("train", write_rows(tmp_path / "dark.csv", dark), "-o", model, status=1)
+    assert "every frame is dark" in refusal.stderr
+
+
+def test_a_model_that_could_not_be_checked_is_not_sure(train, replay, drives):
+    photos = [first_stay(drives.taught, room)[0] for room in ("hall", "kitchen", "lounge")]
+    assert max(m["confidence"] for m in replay(drives.other[::4], model=train(photos))) < 0.8
+
+
+def test_an_unlabelled_tour_does_not_teach_other_rooms(train, replay, drives):
+    labelled = [row for row in drives.taught if row["room"] != "bedroom"]
+    model = train(labelled + [{**row, "room": ""} for row in drives.taught])
+    frames = zip(replay(drives.other, model=model), drives.other)
+    assert share(m["room"] is None for m, row in frames if row["room"] == "bedroom") > 0.5

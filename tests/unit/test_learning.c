@@ -94,7 +94,7 @@ static void test_labels_spread_along_a_chain_and_across_a_revisit(void **state)
     rooms[0] = 0;
     rooms[9] = 1;
     struct error error;
-    assert_succeeds(labels_spread(rooms, 14, 2, edges, count, false, &error), error);
+    assert_succeeds(labels_spread(rooms, 14, 2, edges, count, true, &error), error);
     const int expected[] = {0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, NO_ROOM, NO_ROOM};
     assert_memory_equal(rooms, expected, sizeof expected);
 }
