@@ -27,8 +27,8 @@ test:
 
 .PHONY: test test-programs unit-test system-test sanitizer-test
 
-# SIMDe passes emulated AVX-512 vectors by value.
-$(BUILD)/obj/tests/unit/test_kernels.o: PROJECT_CFLAGS += -Wno-psabi
+# SIMDe passes emulated AVX-512 vectors by value, and lets their sums wrap.
+$(BUILD)/obj/tests/unit/test_kernels.o: PROJECT_CFLAGS += -Wno-psabi -fwrapv
 
 # Sanitized code is many times slower, so the tests that mostly train are left to the unit tests.
 ADDRESS_TESTS := $(filter-out %/test_recognition.py %/test_clients.py,$(SYSTEM_TESTS))

@@ -61,7 +61,7 @@ static bool learn_components(struct job *job, struct error *error)
               parallel_for(job->landmark_count, describe_landmark, job, corpus->progress,
                            "Describing landmarks", error);
     for (struct lane *lane = job->lanes; ok && lane < job->lanes_end; lane++)
-        ok = kernel_pca_learn(&lane->pca, lane->recipe, lane->landmarks, job->landmark_count,
+        ok = kernel_pca_learn(&lane->pca, lane->recipe, lane->landmarks, job->landmark_count, 0,
                               &corpus->kernels, corpus->progress, &job->scratch, error);
     for (int thread = 0; thread < MAX_THREADS; thread++)
         arena_free(&job->landmark_arenas[thread]);

@@ -17,10 +17,12 @@ struct kernel_pca {
     float *centre;                /* what is subtracted from its input, or NULL */
 };
 
-/* Uses the recipe's features, kernel and dimensions. The result lives in `arena`. */
+/* Uses the recipe's features, kernel and dimensions. The last `strangers` landmarks add directions,
+ * but do not move the centre. The result lives in `arena`. */
 bool kernel_pca_learn(struct kernel_pca *pca, const struct recipe *recipe,
-                      const struct histogram *landmarks, int count, const struct kernels *kernels,
-                      const struct progress *progress, struct arena *arena, struct error *error);
+                      const struct histogram *landmarks, int count, int strangers,
+                      const struct kernels *kernels, const struct progress *progress,
+                      struct arena *arena, struct error *error);
 
 /* The projection to z * `transform`. It lives in `arena`, and borrows the landmarks. */
 bool kernel_pca_fold(const struct kernel_pca *pca, const struct matrix *transform,

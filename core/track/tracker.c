@@ -106,8 +106,11 @@ static void follow(struct tracker *tracker, const struct observation *observatio
     belief->raw = evidence.raw;
     belief->best = vector_argmax(belief->probabilities, tracker->room_count);
     if (!observation->blind) {
-        float fit =
-            evidence.similarity + decision_for(tracker, observation->decisions, belief->best);
+        /* Against few rivals even a view of nothing known wins clearly, so it must be similar too.
+         */
+        float decision = decision_for(tracker, observation->decisions, belief->best);
+        float fit = evidence.similarity +
+                    MIN(decision, (tracker->room_count - 0.5f) * MAX(evidence.similarity, 0));
         tracker->fit = MIN(fit, FULL_FIT);
         tracker->mean_fit_seconds += seconds;
         tracker->mean_fit +=

@@ -74,6 +74,13 @@ void corpus_look_at_view(const struct corpus *corpus, struct corpus_reader *read
     describer_look(reader->describer, &reader->view);
 }
 
+void corpus_look_at_stranger(const struct corpus *corpus, struct corpus_reader *reader, int index)
+{
+    struct random random = frame_random(corpus, index, INVARIANCE_COUNT, 1);
+    view_draw_stranger(&random, &reader->frame);
+    corpus_look_at_view(corpus, reader, index, INVARIANCE_LIGHT, 1, 1);
+}
+
 static bool sample_frame(void *context, size_t index, int thread, struct error *error)
 {
     const struct sampling *job = context;

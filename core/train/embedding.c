@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { MOST_VIEWED_FRAMES = 3200, MOST_COPIES = 6400 };
+enum { MOST_VIEWED_FRAMES = 3200, MOST_COPIES = 6400, MOST_STRANGERS = 256, MANY_ROOMS = 12 };
 
 /* Changes that are too large for a tangent to stand for are learnt from as copies too. */
 static const struct {
@@ -29,7 +29,7 @@ struct job {
     struct study *study;
     struct view views[16]; /* of one frame, copies first */
     int view_count, copies_per_frame;
-    int *landmark_frames;
+    int *landmark_frames, own_landmarks; /* strangers follow these */
     struct histogram *landmarks;
     struct arena landmark_arenas[MAX_THREADS];
     struct projector *projectors[MAX_THREADS];
@@ -49,30 +49,53 @@ static void list_views(struct job *job)
     }
 }
 
-static const struct histogram *
-describe_view(const struct study *study, struct corpus_reader *reader, int frame, struct view view)
+static void look_at_view(const struct study *study, struct corpus_reader *reader, int frame,
+                         struct view view)
 {
     corpus_look_at_view(study->corpus, reader, frame, view.kind, view.index,
                         kinds[view.kind].views);
+}
+
+static const struct histogram *count_words(const struct study *study, struct corpus_reader *reader)
+{
     return describer_count(reader->describer, recipe_training_region(study->recipe));
 }
 
 /* Landmarks take turns at being a frame and each of its copies. */
+static bool look_at_landmark(const struct job *job, int index, int thread, struct error *error)
+{
+    struct corpus *corpus = job->study->corpus;
+    const int frame = job->landmark_frames[index], turn = index % (1 + job->copies_per_frame);
+    struct corpus_reader *reader = corpus_read(corpus, frame, thread, error);
+    if (reader && turn)
+        look_at_view(job->study, reader, frame, job->views[turn - 1]);
+    else if (reader)
+        describer_look(reader->describer, &reader->frame);
+    return reader;
+}
+
 static bool describe_landmark(void *context, size_t index, int thread, struct error *error)
 {
     struct job *job = context;
-    const struct study *study = job->study;
-    const int frame = job->landmark_frames[index], turn = index % (1 + job->copies_per_frame);
-    struct corpus_reader *reader = corpus_read(study->corpus, frame, thread, error);
-    if (!reader)
+    struct corpus_reader *reader = &job->study->corpus->readers[thread];
+    if ((int)index >= job->own_landmarks)
+        corpus_look_at_stranger(job->study->corpus, reader, index);
+    else if (!look_at_landmark(job, index, thread, error))
         return false;
-    if (!turn)
-        describer_look(reader->describer, &reader->frame);
-    const struct histogram *histogram =
-        turn ? describe_view(study, reader, frame, job->views[turn - 1])
-             : describer_count(reader->describer, recipe_training_region(study->recipe));
-    job->landmarks[index] = histogram_copy(histogram, &job->landmark_arenas[thread]);
+    job->landmarks[index] =
+        histogram_copy(count_words(job->study, reader), &job->landmark_arenas[thread]);
     return arena_check(&job->landmark_arenas[thread], error);
+}
+
+/* A short tour spans few directions. A view of another building would lose all that makes it
+ * strange, and the rest, at unit length, could fit a room well. Strangers keep those directions.
+ * With many rooms they are not needed, since such a view then loses to some rival. */
+static int count_strangers(const struct study *study, int own_landmarks)
+{
+    const struct recipe *recipe = study->recipe;
+    const bool wanted = recipe->rejections & REJECT_UNKNOWN && recipe->kernel == KERNEL_HELLINGER &&
+                        study->room_count && study->room_count < MANY_ROOMS;
+    return wanted ? MIN(MOST_STRANGERS, recipe->landmarks - own_landmarks) : 0;
 }
 
 static bool learn_components(struct job *job, struct arena *scratch, struct error *error)
@@ -85,14 +108,15 @@ static bool learn_components(struct job *job, struct arena *scratch, struct erro
     if (!arena_check(scratch, error))
         return false;
     const int frames = choose_evenly(study->labels, study->frame_count, budget, budget, chosen);
-    const int count = MIN(budget, frames * (1 + job->copies_per_frame));
-    for (int l = 0; l < count; l++)
-        job->landmark_frames[l] = chosen[l * frames / count];
+    const int own = job->own_landmarks = MIN(budget, frames * (1 + job->copies_per_frame));
+    const int strangers = count_strangers(study, own), count = own + strangers;
+    for (int l = 0; l < own; l++)
+        job->landmark_frames[l] = chosen[l * frames / own];
     const struct progress *progress = study->corpus->progress;
     bool ok =
         parallel_for(count, describe_landmark, job, progress, "Describing landmarks", error) &&
-        kernel_pca_learn(&study->pca, study->recipe, job->landmarks, count, &study->corpus->kernels,
-                         progress, study->arena, error);
+        kernel_pca_learn(&study->pca, study->recipe, job->landmarks, count, strangers,
+                         &study->corpus->kernels, progress, study->arena, error);
     for (int thread = 0; thread < MAX_THREADS; thread++)
         arena_free(&job->landmark_arenas[thread]);
     return ok;
@@ -159,7 +183,8 @@ static void embed_views(const struct job *job, struct corpus_reader *reader,
             continue;
         int copy = study->frame_count + slot * job->copies_per_frame + v;
         float *point = v < job->copies_per_frame ? matrix_row(&study->points, copy) : other;
-        projector_embed(projector, describe_view(study, reader, frame, job->views[v]), point);
+        look_at_view(study, reader, frame, job->views[v]);
+        projector_embed(projector, count_words(study, reader), point);
         set_tangent(job, slot, v, matrix_row(&study->points, frame), point);
     }
 }
@@ -174,8 +199,7 @@ static bool embed_frame(void *context, size_t frame, int thread, struct error *e
     if (!reader)
         return false;
     describer_look(reader->describer, &reader->frame);
-    projector_embed(job->projectors[thread],
-                    describer_count(reader->describer, recipe_training_region(study->recipe)),
+    projector_embed(job->projectors[thread], count_words(study, reader),
                     matrix_row(&study->points, frame));
     if (job->slots[frame] >= 0)
         embed_views(job, reader, job->projectors[thread], frame);

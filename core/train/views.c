@@ -138,3 +138,22 @@ void view_draw(enum invariance kind, int index, int count, const struct image *f
     }
     draw_warped(frame, warp, out);
 }
+
+void view_draw_stranger(struct random *random, const struct image *out)
+{
+    for (int y = 0; y < out->height; y++)
+        memset(out->pixels + y * out->stride, 128, out->width);
+    for (int box = 1, boxes = 4 << random_below(random, 8); box <= boxes; box++) {
+        const int width = 2 + out->width * random_between(random, 0, 1.5) / sqrt(box);
+        const int height = 2 + out->height * random_between(random, 0, 1.5) / sqrt(box);
+        const int left = (int)random_below(random, out->width) - width / 2;
+        const int top = (int)random_below(random, out->height) - height / 2;
+        const int grey = random_below(random, 256);
+        const double slant = random_below(random, 2) ? random_between(random, -1, 1) : 0;
+        for (int y = MAX(top, 0); y < MIN(top + height, out->height); y++) {
+            const int start = left + slant * (y - top);
+            for (int x = MAX(start, 0); x < MIN(start + width, out->width); x++)
+                out->pixels[y * out->stride + x] = grey;
+        }
+    }
+}

@@ -9,3 +9,6 @@
  * the tour itself shows it. */
 void view_draw(enum invariance kind, int index, int count, const struct image *frame,
                struct random *random, const struct image *out);
+
+/* Draws a picture of no room at all: overlapping slanted boxes, few or many. */
+void view_draw_stranger(struct random *random, const struct image *out);

@@ -68,6 +68,17 @@ def test_other_places_are_unknown_and_bare_corridors_are_not_blind(score, defaul
         assert tour["blind"] < 0.03  # two of the office's frames show a wall and nothing else
 
 
+@pytest.mark.parametrize("zones, step", [((2, 6), 2), ((0, 1), 1), ((2, 4, 12), 1),
+                                         ((4, 5, 7, 8, 15), 8)])
+def test_a_small_model_names_no_room_in_another_building(train, score, data, store, tmp_path,
+                                                         zones, step):
+    rows = [{**row, "path": store / row["path"]} for row in read_rows(store / "tour4.csv")
+            if int(row["room"].removeprefix("zone")) in zones]
+    model = train(write_rows(tmp_path / "few.csv", rows[::step]))
+    office = score(model, data / "rtabmap-office" / "tour.csv", "--fps", 1)["mean"]
+    assert office["null_when_unlabelled"] >= 0.9
+
+
 def test_untaught_zones_in_the_daemons_messages_and_in_eval(train, score, program, store, drives,
                                                             tmp_path):
     model = train(write_rows(tmp_path / "taught.csv",
