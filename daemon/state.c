@@ -16,17 +16,6 @@ struct state state_in(const char *folder)
     return (struct state){.folder = folder, .lock = -1};
 }
 
-bool path_join(char path[PATH_MAX], const char *folder, const char *name, struct error *error)
-{
-    return snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX ||
-           fail(error, "%.100s...: %s", folder, strerror(ENAMETOOLONG));
-}
-
-bool fail_at(const char *path, struct error *error)
-{
-    return fail(error, "%s: %s", path, strerror(errno));
-}
-
 static void remove_unfinished_model(const char *folder)
 {
     DIR *listing = opendir(folder);

@@ -1,9 +1,7 @@
 /* The state folder, in which one daemon at a time may write. */
 #pragma once
 
-#include "core/base/error.h"
-
-#include <limits.h>
+#include "core/base/file.h"
 
 enum { STATE_FOLDER_MODE = 0770, STATE_FILE_MODE = 0660 };
 
@@ -19,9 +17,3 @@ struct state state_in(const char *folder);
  * write: once it has succeeded, it costs nothing. */
 bool state_claim(struct state *state, struct error *error);
 void state_release(struct state *state);
-
-/* Joins a folder and a name. False if that is too long. */
-bool path_join(char path[PATH_MAX], const char *folder, const char *name, struct error *error);
-
-/* Sets the error from errno. */
-bool fail_at(const char *path, struct error *error);

@@ -16,14 +16,14 @@ static bool write_key(const char *path, const char *public_key, const char *secr
 {
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, secret_key ? 0600 : 0644);
     if (file < 0)
-        return fail(error, "%s: %s", path, strerror(errno));
+        return fail_at(path, error);
     bool ok = dprintf(file, "# A ZeroMQ CURVE certificate. %s\nmetadata\ncurve\n",
                       secret_key ? "Keep it to yourself." : "It may be shared.") > 0 &&
               dprintf(file, "    public-key = \"%s\"\n", public_key) > 0 &&
               (!secret_key || dprintf(file, "    secret-key = \"%s\"\n", secret_key) > 0) &&
               !fsync(file);
     if (!ok) {
-        fail(error, "%s: %s", path, strerror(errno));
+        fail_at(path, error);
         unlink(path);
     }
     close(file);

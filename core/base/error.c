@@ -1,8 +1,10 @@
 #include "core/base/error.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 bool fail(struct error *error, const char *format, ...)
 {
@@ -13,6 +15,11 @@ bool fail(struct error *error, const char *format, ...)
     va_end(arguments);
     *error = fresh;
     return false;
+}
+
+bool fail_at(const char *path, struct error *error)
+{
+    return fail(error, "%s: %s", path, strerror(errno));
 }
 
 void *allocate(size_t count, size_t size, struct error *error)

@@ -6,16 +6,16 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool fail_on(const char *path, struct error *error)
+bool path_join(char path[PATH_MAX], const char *folder, const char *name, struct error *error)
 {
-    return fail(error, "%s: %s", path, strerror(errno));
+    return snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX ||
+           fail(error, "%.100s...: %s", folder, strerror(ENAMETOOLONG));
 }
 
 int file_open_regular(const char *path, size_t *size, struct error *error)
@@ -24,7 +24,7 @@ int file_open_regular(const char *path, size_t *size, struct error *error)
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
     if (file < 0 || fstat(file, &status)) {
-        fail_on(path, error);
+        fail_at(path, error);
     } else if (!S_ISREG(status.st_mode)) {
         fail(error, "%s: %s", path, S_ISDIR(status.st_mode) ? "is a folder" : "not a regular file");
     } else {
@@ -76,7 +76,7 @@ bool file_sync_parent(const char *path, struct error *error)
 {
     char buffer[PATH_MAX];
     int folder = open(parent_of(path, buffer), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool ok = (folder >= 0 && !fsync(folder)) || fail_on(path, error);
+    bool ok = (folder >= 0 && !fsync(folder)) || fail_at(path, error);
     if (folder >= 0)
         close(folder);
     return ok;
@@ -93,7 +93,7 @@ static bool write_all(int file, const uint8_t *bytes, size_t size)
 static bool write_through(const char *path, const void *bytes, size_t size, struct error *error)
 {
     int file = open(path, O_WRONLY | O_CLOEXEC);
-    bool ok = (file >= 0 && write_all(file, bytes, size)) || fail_on(path, error);
+    bool ok = (file >= 0 && write_all(file, bytes, size)) || fail_at(path, error);
     if (file >= 0)
         close(file);
     return ok;
@@ -112,9 +112,9 @@ bool file_replace(const char *path, const void *bytes, size_t size, mode_t mode,
              (uint64_t)clock_nanoseconds(CLOCK_REALTIME));
     int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (file < 0)
-        return fail_on(path, error);
+        return fail_at(path, error);
     bool ok = (write_all(file, bytes, size) && !fsync(file) && !rename(temporary, target)) ||
-              fail_on(path, error);
+              fail_at(path, error);
     close(file);
     if (!ok)
         unlink(temporary);
@@ -127,11 +127,11 @@ bool file_check_writable(const char *path, struct error *error)
     struct stat status;
     bool exists = !stat(path, &status);
     if (!exists && errno != ENOENT)
-        return fail_on(path, error);
+        return fail_at(path, error);
     if (exists && S_ISDIR(status.st_mode))
         return fail(error, "%s: is a folder", path);
     const char *written = exists && !S_ISREG(status.st_mode) ? path : parent_of(path, buffer);
-    return !access(written, W_OK) || fail_on(path, error);
+    return !access(written, W_OK) || fail_at(path, error);
 }
 
 bool folder_make(const char *path, mode_t mode, struct error *error)
@@ -141,8 +141,8 @@ bool folder_make(const char *path, mode_t mode, struct error *error)
     if (!stat(path, &status))
         return S_ISDIR(status.st_mode) || fail(error, "%s: not a folder", path);
     if (errno != ENOENT)
-        return fail_on(path, error);
+        return fail_at(path, error);
     if (!folder_make(parent_of(path, buffer), mode, error))
         return false;
-    return !mkdir(path, mode) || errno == EEXIST || fail_on(path, error);
+    return !mkdir(path, mode) || errno == EEXIST || fail_at(path, error);
 }

@@ -3,8 +3,12 @@
 
 #include "core/base/error.h"
 
+#include <limits.h>
 #include <stdint.h>
 #include <sys/types.h>
+
+/* Joins a folder and a name. False if that is too long. */
+bool path_join(char path[PATH_MAX], const char *folder, const char *name, struct error *error);
 
 /* The bytes of a regular file and a NUL after them, to free(). NULL if it has more than `limit`. */
 uint8_t *file_read(const char *path, size_t limit, size_t *size, struct error *error);

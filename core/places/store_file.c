@@ -156,7 +156,7 @@ static bool is_missing(const char *path)
 
 static bool remove_file(const char *path, struct error *error)
 {
-    return unlink(path) == 0 || errno == ENOENT || fail(error, "%s: %s", path, strerror(errno));
+    return unlink(path) == 0 || errno == ENOENT || fail_at(path, error);
 }
 
 bool store_file_delete(const struct store_file *file, struct error *error)

@@ -4,7 +4,6 @@
 #include "core/tour/builder.h"
 #include "core/tour/table.h"
 
-#include <errno.h>
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -36,7 +35,7 @@ static bool is_file(const char *path, struct error *error)
 {
     struct stat status;
     if (stat(path, &status))
-        return fail(error, "%s: %s", path, strerror(errno));
+        return fail_at(path, error);
     return S_ISREG(status.st_mode) || fail(error, "%s: not an image file", path);
 }
 

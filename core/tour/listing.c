@@ -77,12 +77,12 @@ bool listing_read(struct listing *listing, const char *folder, struct error *err
     *listing = (struct listing){0};
     DIR *stream = opendir(folder);
     if (!stream)
-        return fail(error, "%s: %s", folder, strerror(errno));
+        return fail_at(folder, error);
     bool ok = true;
     for (const struct dirent *found; ok && (errno = 0, found = readdir(stream));)
         ok = is_litter(found->d_name) || add_entry(listing, folder, found, error);
     if (ok && errno)
-        ok = fail(error, "%s: %s", folder, strerror(errno));
+        ok = fail_at(folder, error);
     closedir(stream);
     if (!ok)
         listing_free(listing);

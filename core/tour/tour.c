@@ -7,7 +7,6 @@
 #include "core/tour/builder.h"
 #include "core/tour/listing.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,7 +20,7 @@ static bool read_recording(struct builder *builder, const char *name, struct err
     if (sim_is_named(name))
         return read_sim_tour(builder, name, error);
     if (stat(name, &status))
-        return fail(error, "%s: %s", name, strerror(errno));
+        return fail_at(name, error);
     if (S_ISDIR(status.st_mode))
         return read_folder_tour(builder, name, error);
     switch (entry_kind_of(name)) {

@@ -46,7 +46,7 @@ static bool complete_state(char state[PATH_MAX], struct error *error)
     char given[PATH_MAX], here[PATH_MAX] = "";
     snprintf(given, sizeof given, "%s", *state ? state : unit);
     if (*given != '/' && !getcwd(here, sizeof here))
-        return fail(error, "%s: %s", given, strerror(errno));
+        return fail_at(given, error);
     return snprintf(state, PATH_MAX, "%s%s%s", here, *here ? "/" : "", given) < PATH_MAX ||
            fail(error, "%.100s...: %s", given, strerror(ENAMETOOLONG));
 }

@@ -112,7 +112,7 @@ static bool path_is_free(const struct endpoint *endpoint, struct error *error)
     const char *path = endpoint_path(endpoint);
     struct stat status;
     if (lstat(path, &status))
-        return errno == ENOENT || fail(error, "%s: %s", path, strerror(errno));
+        return errno == ENOENT || fail_at(path, error);
     if (!S_ISSOCK(status.st_mode))
         return fail(error, "%s: exists and is not a socket; choose another endpoint", path);
     int cause = endpoint_probe(endpoint);
@@ -143,9 +143,9 @@ static bool note_socket_file(struct binding *binding, const char *path, struct e
 {
     char *absolute = stpcpy(binding->endpoint, "ipc://");
     if (!realpath(path, absolute) || lstat(absolute, &binding->file))
-        return fail(error, "%s: %s", path, strerror(errno));
+        return fail_at(path, error);
     binding->path = absolute;
-    return !chmod(path, SOCKET_MODE) || fail(error, "%s: %s", path, strerror(errno));
+    return !chmod(path, SOCKET_MODE) || fail_at(path, error);
 }
 
 static bool bind_endpoint(const struct gate *gate, struct listener *listener, const char *text,

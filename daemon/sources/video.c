@@ -2,7 +2,6 @@
 #include "core/image/y4m.h"
 #include "daemon/sources/pacer.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -48,7 +47,7 @@ static bool video_open(struct source *source, struct error *error)
     struct stat status;
     video->file = open_input(source->settings.name);
     if (video->file < 0 || fstat(video->file, &status) < 0)
-        return fail(error, "%s: %s", name, strerror(errno));
+        return fail_at(name, error);
     video->y4m = y4m_new(video->file, source->stop_descriptor, name, error);
     video->pacer.is_pipe = !S_ISREG(status.st_mode);
     source->is_live = video->pacer.is_pipe && !source->settings.fast;
