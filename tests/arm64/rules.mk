@@ -12,4 +12,9 @@ arm64-test: all arm64-programs
 	ROOMD_BUILD=$(abspath $(BUILD)) ROOMD_ARM64=$(abspath $(BUILD))/arm64 \
 	    ROOMD_SYSROOT=$(ARM64_SYSROOT) $(PYTHON) -m pytest -q tests/arm64
 
-.PHONY: arm64-sysroot arm64-programs arm64-test
+# The linter cannot read the NEON kernels as x86-64 code.
+arm64-lint: arm64-sysroot
+	@$(MAKE) -s lint-tidy CC=$(ARM64_SYSROOT)/cc LINT_FILES="$$(git ls-files '*_neon.c' '*_dotprod.c' | xargs)" \
+	    TIDY_FLAGS='--target=aarch64-linux-gnu --sysroot=$(ARM64_SYSROOT)'
+
+.PHONY: arm64-lint arm64-sysroot arm64-programs arm64-test

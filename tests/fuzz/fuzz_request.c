@@ -1,6 +1,7 @@
 /* The input as a control request, and as a published message that a client reads. */
 #include "daemon/control/request.h"
 #include "tests/fuzz/fuzz.h"
+#include "wire/control.h"
 #include "wire/message.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
