@@ -41,7 +41,7 @@ FOREIGN_KERNELS := $(if $(filter x86_64-%,$(MACHINE)),,%_avx2.c %_avx512.c) \
 sources = $(filter-out $(FOREIGN_KERNELS),$(wildcard $(1:%=%/*.c) $(1:%=%/*/*.c)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$1))
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) $(call kernel_flags,$<) -MMD -MP -c -o $@ $<
 
