@@ -126,4 +126,5 @@ def test_the_stock_settings_wait_for_a_camera(make_vivid, start_service, top):
     os.chmod(vivid.node, 0o660)
     assert status_when(lambda later: later["camera"] == "ok")["run"] == status["run"]
     warnings = run("journalctl", "-u", "roomd", "-p", "warning..warning")
-    assert warnings.count("may not be opened") == 1
+    # A new node is also forbidden for a moment, until udev has given it to the group.
+    assert warnings.rpartition("failed to deliver")[2].count("may not be opened") == 1
