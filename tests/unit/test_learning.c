@@ -79,24 +79,27 @@ static void test_eigenvectors_of_a_large_matrix(void **state)
     arena_free(&arena);
 }
 
+/* Nodes 0 to 9 are a chain, 10 and 11 revisit node 1, and nothing leads to 12 and 13. */
+static void check_spreading(bool sprinkled, const int expected[14])
+{
+    struct graph_edge edges[14] = {{11, 1, 1}};
+    int rooms[14], count = 1;
+    for (int n = 0; n < 14; n++)
+        rooms[n] = n == 0 ? 0 : n == 9 ? 1 : NO_ROOM;
+    for (int n = 1; n < 14; n++)
+        if (n != 10 && n != 12)
+            edges[count++] = (struct graph_edge){n - 1, n, 1};
+    struct error error;
+    assert_succeeds(labels_spread(rooms, 14, 2, edges, count, sprinkled, &error), error);
+    assert_memory_equal(rooms, expected, sizeof rooms);
+}
+
 static void test_labels_spread_along_a_chain_and_across_a_revisit(void **state)
 {
     (void)state;
-    struct graph_edge edges[32];
-    int rooms[14], count = 0;
-    for (int n = 0; n < 14; n++)
-        rooms[n] = NO_ROOM;
-    for (int n = 1; n < 12; n++)
-        if (n != 10)
-            edges[count++] = (struct graph_edge){n - 1, n, 1};
-    edges[count++] = (struct graph_edge){11, 1, 1};
-    edges[count++] = (struct graph_edge){12, 13, 1};
-    rooms[0] = 0;
-    rooms[9] = 1;
-    struct error error;
-    assert_succeeds(labels_spread(rooms, 14, 2, edges, count, true, &error), error);
-    const int expected[] = {0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, NO_ROOM, NO_ROOM};
-    assert_memory_equal(rooms, expected, sizeof expected);
+    check_spreading(false, (int[]){0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, NO_ROOM, NO_ROOM});
+    /* One sprinkled label each says that the rooms are equally large. */
+    check_spreading(true, (int[]){0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 0, 0, NO_ROOM, NO_ROOM});
 }
 
 static void test_logistic_regression_finds_the_true_weights(void **state)
