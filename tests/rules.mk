@@ -43,3 +43,11 @@ sanitizer-test:
 	@$(call sanitized,asan,address$(comma)undefined) unit-test system-test SYSTEM_TESTS='$(ADDRESS_TESTS)'
 	@$(call sanitized,tsan,thread) -j$$(nproc) test-programs
 	@$(call sanitized,tsan,thread) system-test SYSTEM_TESTS='$(THREAD_TESTS)'
+
+# Under TSan the arithmetic on one thread's own arrays would take ten times as long as all the rest.
+ifneq ($(filter -fsanitize=thread,$(CFLAGS)),)
+ARITHMETIC := $(call objects,$(addprefix core/,kernels features learn sim track)) \
+    $(patsubst %,$(BUILD)/obj/core/%.o,train/views $(addprefix places/,peaks patch pairs geometry \
+    hamming hamming_avx2))
+$(ARITHMETIC): override CFLAGS += -fno-sanitize=thread -O3
+endif
