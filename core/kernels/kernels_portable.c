@@ -31,10 +31,17 @@ static void dot_lanes(const uint8_t *vector, int size, const int8_t *weights, co
                       int16_t *scores)
 {
     uint16_t sums[LANES * DOT_GROUP] = {0};
-    for (int e = 0; e < size; e += DOT_GROUP, weights += LANES * DOT_GROUP)
-        for (int i = 0; i < LANES * DOT_GROUP; i += DOT_GROUP)
-            for (int g = 0; g < DOT_GROUP; g++)
-                sums[i + g] += vector[e + g] * weights[i + g];
+    for (int e = 0; e < size; e += DOT_GROUP) {
+        /* Repeated to the width of a register, the group lets compilers vectorise the products. */
+        int16_t repeated[4 * DOT_GROUP];
+        for (int i = 0; i < 4 * DOT_GROUP; i++)
+            repeated[i] = vector[e + i % DOT_GROUP];
+        for (int first = 0; first < LANES * DOT_GROUP; first += 4 * DOT_GROUP)
+#pragma GCC unroll 1
+            for (int i = 0; i < 4 * DOT_GROUP; i++)
+                sums[first + i] += repeated[i] * weights[first + i];
+        weights += LANES * DOT_GROUP;
+    }
     for (int c = 0; c < LANES; c++) {
         const uint16_t *group = sums + c * DOT_GROUP;
         scores[c] = (int16_t)(biases[c] + group[0] + group[1] + group[2] + group[3]);
@@ -56,9 +63,12 @@ static void best(const int16_t *scores, int count, int columns, uint8_t *winners
 static void add_rows(const int8_t *const *rows, const int16_t *weights, int count, int width,
                      int32_t *restrict sums)
 {
-    for (int r = 0; r < count; r++)
+    for (int r = 0; r < count; r++) {
+        const int8_t *restrict row = rows[r];
+        const int16_t weight = weights[r];
         for (int i = 0; i < width; i++)
-            sums[i] += weights[r] * rows[r][i];
+            sums[i] += weight * row[i];
+    }
 }
 
 void kernels_use_portable(struct kernels *kernels)
