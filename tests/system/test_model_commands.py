@@ -65,6 +65,7 @@ def test_train_names_the_rooms_that_it_confuses(roomctl, first, tmp_path):
     assert "\r" not in result.stderr
 
 
+@pytest.mark.skipif(not os.path.exists("/dev/pts/ptmx"), reason="no terminals, as in a bare chroot")
 def test_a_terminal_gets_bars_that_fit_it(roomctl, model, second):
     ours, theirs = pty.openpty()
     roomctl("eval", model, second, stderr=theirs)
