@@ -20,6 +20,7 @@
 #define START_UP 2.0    /* more, for the first frame */
 #define DAMAGED_RUN 5.0 /* of nothing but damaged frames, before starting afresh */
 #define DRIVER_DELAY 1.0
+#define UDEV_DELAY 3.0
 
 enum { LEFTOVER_FRAMES = 2 };
 
@@ -28,6 +29,7 @@ struct camera {
     char path[PATH_MAX];
     struct node_identity identity; /* of the camera last used; empty before */
     double retry;                  /* the next pause before opening */
+    double refused_since;          /* the first of a run of refusals to open; 0 if none */
     int64_t count;
 
     /* Of this run of the stream. */
@@ -223,6 +225,17 @@ static bool await_frame(struct source *source, struct source_frame *frame,
     return true;
 }
 
+/* A new node is root's alone until udev gives it to its group, which needs nobody's help. */
+static bool is_worth_reporting(struct camera *camera, const struct camera_fault *fault)
+{
+    double now = clock_seconds(CLOCK_MONOTONIC);
+    if (fault->state != SOURCE_FORBIDDEN)
+        camera->refused_since = 0;
+    else if (!camera->refused_since)
+        camera->refused_since = now;
+    return !camera->refused_since || now - camera->refused_since >= UDEV_DELAY;
+}
+
 static enum source_result camera_next(struct source *source, struct source_frame *frame,
                                       struct error *error)
 {
@@ -232,7 +245,8 @@ static enum source_result camera_next(struct source *source, struct source_frame
     while (!(camera->stream || connect_camera(source, &fault)) ||
            !await_frame(source, frame, &fault)) {
         camera_close(source);
-        condition_trouble(&source->condition, fault.state, fault.error.message);
+        if (is_worth_reporting(camera, &fault))
+            condition_trouble(&source->condition, fault.state, fault.error.message);
         camera->retry = CLAMP(2 * camera->retry, FIRST_RETRY, SLOWEST_RETRY);
         if (!source_wait(source, -1, camera->retry))
             return SOURCE_ENDED;

@@ -4,7 +4,9 @@ import json
 import os
 import shutil
 import signal
+import stat
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -126,5 +128,30 @@ def test_the_stock_settings_wait_for_a_camera(make_vivid, start_service, top):
     os.chmod(vivid.node, 0o660)
     assert status_when(lambda later: later["camera"] == "ok")["run"] == status["run"]
     warnings = run("journalctl", "-u", "roomd", "-p", "warning..warning")
-    # A new node is also forbidden for a moment, until udev has given it to the group.
-    assert warnings.rpartition("failed to deliver")[2].count("may not be opened") == 1
+    # The stream's failure shows in whichever call comes next, and each has its own words.
+    _, failure, later = warnings.partition(f"{vivid.node} failed to")
+    assert failure and later.count("may not be opened") == 1
+
+
+def test_a_node_that_udev_has_yet_to_set_up_is_no_cause_for_advice(vivid, start_service):
+    node, real = Path("/dev/camera"), os.stat(vivid.node)
+    start_service(f"[camera]\nsource = {node}\n[hints]\nenabled = no\n")
+
+    def complaints():
+        run("journalctl", "--sync")
+        return run("journalctl", "-u", "roomd").count(f"{node} may not be opened")
+
+    def is_quiet_about_a_slow_plug():
+        """Repeated until true, since the emulator itself may be held up for seconds."""
+        status_when(lambda status: status["camera"] == "absent")
+        before = complaints()
+        os.mknod(node, stat.S_IFCHR | 0o600, real.st_rdev)
+        time.sleep(1.2)  # long enough for two attempts to open it
+        os.chown(node, 0, real.st_gid)
+        node.chmod(0o660)
+        status_when(lambda status: status["camera"] == "ok")
+        node.unlink()
+        vivid.set(inject_fatal_streaming_error=1)
+        return complaints() == before
+
+    assert any(is_quiet_about_a_slow_plug() for _ in range(3))
