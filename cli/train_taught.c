@@ -171,8 +171,7 @@ static bool deliver(const struct model *model, const struct train_request *reque
 int train_taught(const struct train_request *request, const struct taught_options *options)
 {
     struct error error;
-    if ((request->output && !output_check(request->output, (struct operands){0}, &error)) ||
-        !stop_teaching(&options->address, &error))
+    if (!stop_teaching(&options->address, &error))
         return command_failed(&error);
     json_t *taught = control_ask(&options->address, "taught", NULL, &error);
     struct model *model = taught ? train_on(taught, *request, &error) : NULL;

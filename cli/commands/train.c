@@ -43,10 +43,8 @@ static void print_result(const struct model *model, const char *path, bool json)
 
 static int train_to_file(struct operands tours, const struct train_request *request)
 {
-    const char *path = request->output ? request->output : DEFAULT_OUTPUT;
+    const char *path = request->output;
     struct error error;
-    if (!output_check(path, tours, &error))
-        return command_failed(&error);
     struct model *model = train_tours(tours.items, tours.count, request, &error);
     bool ok = model && model_save(model, path, &error);
     if (ok)
@@ -97,6 +95,11 @@ static int run(int argc, char **argv)
     request.training.seed = seed;
     if (!recipe_from_options(&request.training.recipe, recipe, &recipe_options, &error))
         return usage_error(usage.command, "%s", error.message);
+    if (tours.count && !request.output)
+        request.output = DEFAULT_OUTPUT;
+    if (request.output && !(output_check(request.output, tours, &error) &&
+                            model_check_replaceable(request.output, &error)))
+        return command_failed(&error);
     return tours.count ? train_to_file(tours, &request) : train_taught(&request, &taught);
 }
 

@@ -137,7 +137,7 @@ struct model *model_assemble(const struct model *draft, struct error *error)
     return open_stages(model, error);
 }
 
-static bool check_replaceable(const char *path, struct error *error)
+bool model_check_replaceable(const char *path, struct error *error)
 {
     size_t size;
     struct header header;
@@ -154,7 +154,7 @@ static bool check_replaceable(const char *path, struct error *error)
 
 bool model_save(const struct model *model, const char *path, struct error *error)
 {
-    return check_replaceable(path, error) &&
+    return model_check_replaceable(path, error) &&
            file_replace(path, model->file, model->summary.file_size, 0666, error);
 }
 

@@ -29,7 +29,9 @@ struct model_summary {
 struct model *model_load(const char *path, struct error *error);
 /* The same from memory; the bytes are copied. */
 struct model *model_parse(const uint8_t *bytes, size_t size, struct error *error);
-/* An earlier file at `path` survives any failure. A model from a newer release is not replaced. */
+/* Fails if `path` cannot be written, or holds a model from a newer release. */
+bool model_check_replaceable(const char *path, struct error *error);
+/* Makes that check. An earlier file at `path` survives any failure. */
 bool model_save(const struct model *model, const char *path, struct error *error);
 void model_free(struct model *model);
 

@@ -136,6 +136,17 @@ def test_a_forgotten_output_name_costs_no_file(roomctl, model, tmp_path, command
     assert path.read_text() == "frame,match\n5,1\n"
 
 
+@pytest.mark.parametrize("tours", [["sim"], []])
+def test_a_newer_model_at_the_output_is_found_before_training(roomctl, model, tmp_path, tours):
+    newer = bytearray(model.read_bytes())
+    newer[8] += 1  # the format's number
+    path = tmp_path / "newer.model"
+    path.write_bytes(newer)
+    [complaint] = roomctl("train", *tours, "-o", path, status=1).stderr.splitlines()
+    assert f"{path}: this model is from a newer roomd" in complaint
+    assert path.read_bytes() == newer
+
+
 @pytest.mark.parametrize("name, before", [("a.HTM", "old"), ("a", ""), ("a", "<!DOCTYPE html>")])
 def test_a_report_replaces_an_earlier_one(roomctl, model, second, tmp_path, name, before):
     (tmp_path / name).write_text(before)
