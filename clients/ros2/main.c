@@ -58,6 +58,7 @@ static int read_settings(struct settings *settings, int argc, char **argv)
                                   .hints = {.poses = {.map = "", .map_frame = "map"}}};
     struct pose_settings *poses = &settings->hints.poses;
     long capacity = 100000;
+    bool version = false;
     const struct option_spec options[] = {
         {"namespace", "NAME", "put topics under this namespace (default: ROS_NAMESPACE)",
          .text = &settings->namespace},
@@ -79,6 +80,7 @@ static int read_settings(struct settings *settings, int argc, char **argv)
          .minimum = 1, .maximum = 1e7},
         PUBLISH_OPTION_SPEC(&settings->address),
         KEY_OPTION_SPECS(&settings->address),
+        {"version", NULL, "show the version", .flag = &version},
         {0},
     };
     const struct usage usage = {
@@ -89,6 +91,8 @@ static int read_settings(struct settings *settings, int argc, char **argv)
         .options = options};
     int status = options_parse(&usage, argc, argv, NULL);
     poses->capacity = capacity;
+    if (status == OPTIONS_PROCEED && version)
+        return puts(COMMAND " " ROOMD_VERSION) < 0 ? EXIT_FAILED : EXIT_DONE;
     return status == OPTIONS_PROCEED ? check_settings(settings) : status;
 }
 

@@ -49,7 +49,8 @@ def test_install_use_and_purge(inside, debs):
     first_run = inside("setpriv --reuid roomd --regid roomd --clear-groups /tmp/first-run")
     assert "kitchen" in first_run and "<title>roomd</title>" in first_run
 
-    inside(f"{INSTALL} /tmp/roomd-ros2.deb /tmp/libroomd*.deb; roomd-ros2 --help")
+    inside(f"{INSTALL} /tmp/roomd-ros2.deb /tmp/libroomd*.deb")
+    assert inside("roomd-ros2 --version").split()[1] == debs["roomd-ros2"].name.split("_")[1]
     assert "not found" not in inside("ldd /usr/lib/*/libroomd*.so")
     assert inside("ls /etc/systemd/system/*.wants | grep roomd") == "roomd.service\n"
 
