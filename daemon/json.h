@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wire/fields.h"
+#include "wire/text.h"
 
 /* Enough digits for any rounded number, and too few to show that it is binary. */
 #define JSON_ONE_LINE (JSON_COMPACT | JSON_REAL_PRECISION(15))
@@ -11,9 +12,6 @@ static inline void json_put(json_t *object, const char *key, json_t *value)
 {
     json_object_set_new_nocheck(object, key, value);
 }
-
-/* Null for NULL. If the text is not UTF-8, as a path may not be, only its ASCII is kept. */
-json_t *json_words(const char *text);
 
 /* 0 for what is not finite. */
 json_t *json_rounded(double value, int decimals);

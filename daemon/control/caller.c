@@ -91,5 +91,5 @@ void caller_answer(const struct caller *caller, void *socket, json_t *fields,
 
 void caller_refuse(const struct caller *caller, void *socket, const struct error *error)
 {
-    reply(caller, socket, false, json_pack("{so}", "error", json_words(error->message)), NULL);
+    reply(caller, socket, false, json_pack("{so}", "error", json_text(error->message)), NULL);
 }

@@ -12,17 +12,17 @@ static void add_status(struct daemon *daemon, json_t *reply)
     const struct engine *engine = pipeline_engine(daemon->pipeline);
     json_t *rooms = json_array(), *endpoints = json_array();
     for (int room = 0; engine && room < engine->summary->room_count; room++)
-        json_array_append_new(rooms, json_words(engine_room_name(engine, room)));
+        json_array_append_new(rooms, json_text(engine_room_name(engine, room)));
     const struct listener *publisher = pipeline_listener(daemon->pipeline);
     for (int index = 0; listener_endpoint(publisher, index); index++)
-        json_array_append_new(endpoints, json_words(listener_endpoint(publisher, index)));
+        json_array_append_new(endpoints, json_text(listener_endpoint(publisher, index)));
 
     json_object_update_new(reply, status_envelope(status));
     status_add_fields(status, reply, false);
-    json_put(reply, "version", json_words(ROOMD_VERSION));
+    json_put(reply, "version", json_text(ROOMD_VERSION));
     json_put(reply, "pid", json_integer(getpid()));
-    json_put(reply, "state_folder", json_words(daemon->state.folder));
-    json_put(reply, "model_file", json_words(daemon->models.in_use));
+    json_put(reply, "state_folder", json_text(daemon->state.folder));
+    json_put(reply, "model_file", json_text(daemon->models.in_use));
     json_put(reply, "rooms", rooms);
     json_put(reply, "publish", endpoints);
     json_put(reply, "latest", status_latest(status));
@@ -32,12 +32,12 @@ static bool change_model(struct daemon *daemon, enum request_kind kind, zmq_msg_
                          json_t *reply, struct error *error)
 {
     struct models *models = &daemon->models;
-    json_put(reply, "previous", json_words(engine_id(pipeline_engine(daemon->pipeline))));
+    json_put(reply, "previous", json_text(engine_id(pipeline_engine(daemon->pipeline))));
     bool ok = kind == REQUEST_RELOAD     ? models_reload(models, error)
               : kind == REQUEST_ROLLBACK ? models_roll_back(models, error)
                                          : models_install(models, zmq_msg_data(attachment),
                                                           zmq_msg_size(attachment), error);
-    json_put(reply, "model", json_words(engine_id(pipeline_engine(daemon->pipeline))));
+    json_put(reply, "model", json_text(engine_id(pipeline_engine(daemon->pipeline))));
     json_put(reply, "changed",
              json_boolean(
                  !json_equal(json_object_get(reply, "model"), json_object_get(reply, "previous"))));
@@ -47,7 +47,7 @@ static bool change_model(struct daemon *daemon, enum request_kind kind, zmq_msg_
              "roomd was told to use %s, and will load that again when it restarts. To keep this "
              "model, start it without --model and without 'model' in its configuration.",
              models->named);
-        json_put(reply, "note", json_words(note.message));
+        json_put(reply, "note", json_text(note.message));
     }
     return ok;
 }
@@ -61,7 +61,7 @@ static bool teach(struct daemon *daemon, const struct request *request, json_t *
     struct source_status source;
     source_status(daemon->source, &source);
     if (*source.advice)
-        json_put(reply, "note", json_words(source.advice));
+        json_put(reply, "note", json_text(source.advice));
     return true;
 }
 

@@ -8,7 +8,7 @@
 static bool quote_rooms(struct engine *engine, struct error *error)
 {
     for (int room = 0; room < engine->summary->room_count; room++) {
-        json_t *name = json_words(engine_room_name(engine, room));
+        json_t *name = json_text(engine_room_name(engine, room));
         engine->quoted_rooms[room] = json_dumps(name, JSON_ENCODE_ANY);
         json_decref(name);
         if (!engine->quoted_rooms[room])

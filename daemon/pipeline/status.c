@@ -126,8 +126,8 @@ json_t *status_envelope(const struct status *status)
 {
     json_t *message = json_object();
     json_put(message, "v", json_integer(PROTOCOL_VERSION));
-    json_put(message, "robot", json_words(status->settings->robot));
-    json_put(message, "run", json_words(status->run));
+    json_put(message, "robot", json_text(status->settings->robot));
+    json_put(message, "run", json_text(status->run));
     return message;
 }
 
@@ -190,14 +190,14 @@ static json_t *problems_json(const struct status *status, const struct source_st
 {
     json_t *problems = json_array();
     if (*source->advice)
-        json_array_append_new(problems, json_words(source->advice));
+        json_array_append_new(problems, json_text(source->advice));
     for (enum problem problem = 0; problem < PROBLEM_COUNT; problem++)
         if (*status->problems[problem].message)
-            json_array_append_new(problems, json_words(status->problems[problem].message));
+            json_array_append_new(problems, json_text(status->problems[problem].message));
     if (memory->storage_failed) {
         struct error advice;
         fail(&advice, "new places are not being saved: %s", memory->storage_error.message);
-        json_array_append_new(problems, json_words(advice.message));
+        json_array_append_new(problems, json_text(advice.message));
     }
     return problems;
 }
@@ -211,13 +211,13 @@ void status_add_fields(struct status *status, json_t *message, bool stopping)
         hints_get_status(status->hints, &hints);
     json_put(message, "stamp", stamp_to_json(clock_nanoseconds(CLOCK_REALTIME)));
     json_put(message, "monotonic", stamp_to_json(clock_nanoseconds(CLOCK_MONOTONIC)));
-    json_put(message, "camera", json_words(source_state_name(source.state)));
-    json_put(message, "source", json_words(status->settings->source));
-    json_put(message, "mode", json_words(source.mode));
+    json_put(message, "camera", json_text(source_state_name(source.state)));
+    json_put(message, "source", json_text(status->settings->source));
+    json_put(message, "mode", json_text(source.mode));
 
     pthread_mutex_lock(&status->mutex);
     double now = clock_seconds(CLOCK_MONOTONIC);
-    json_put(message, "model", json_words(*status->model ? status->model : NULL));
+    json_put(message, "model", json_text(*status->model ? status->model : NULL));
     json_put(message, "problems", problems_json(status, &source, &hints.memory));
     json_put(message, "stopping", json_boolean(stopping));
     json_put(message, "fps", json_rounded(label_rate(status, now), 2));
@@ -243,7 +243,7 @@ json_t *status_latest(struct status *status)
         return json_null();
     const char *best = *latest.best ? latest.best : NULL;
     return json_pack("{sssosososo}", "state", room_state_name(latest.state), "room",
-                     json_words(latest.state == ROOM_KNOWN ? best : NULL), "best", json_words(best),
+                     json_text(latest.state == ROOM_KNOWN ? best : NULL), "best", json_text(best),
                      "confidence", json_rounded(latest.confidence, 4), "age",
                      json_rounded(clock_seconds(CLOCK_MONOTONIC) - latest.captured, 3));
 }

@@ -12,16 +12,16 @@ enum { SCORE_DECIMALS = 4, VECTOR_DECIMALS = 5 };
 
 static json_t *keyframe_json(const struct keyframe *keyframe)
 {
-    return json_pack("{sosIsoso}", "run", json_words(keyframe->run), "frame",
+    return json_pack("{sosIsoso}", "run", json_text(keyframe->run), "frame",
                      (json_int_t)keyframe->frame, "stamp", stamp_to_json(keyframe->stamp), "room",
-                     json_words(*keyframe->room ? keyframe->room : NULL));
+                     json_text(*keyframe->room ? keyframe->room : NULL));
 }
 
 void wording_add_place_event(json_t *message, const struct news *news)
 {
     const struct place_match *match = &news->match;
     if (news->event == HINT_MEMORY_CLEARED) {
-        json_put(message, "event", json_words("cleared"));
+        json_put(message, "event", json_text("cleared"));
         return;
     }
     json_put(message, "frame", json_integer(news->frame.number));
@@ -34,7 +34,7 @@ void wording_add_place_event(json_t *message, const struct news *news)
         json_put(message, "match", keyframe_json(&match->keyframe));
     } else {
         json_put(message, "event",
-                 json_words(news->event == HINT_KEYFRAME_ADDED ? "added" : "removed"));
+                 json_text(news->event == HINT_KEYFRAME_ADDED ? "added" : "removed"));
         json_put(message, "keyframe", keyframe_json(&match->keyframe));
     }
 }

@@ -205,6 +205,6 @@ bool library_rename_tour(struct library *library, const char *name, const char *
     if (!state_claim(library->state, error) ||
         !tour_folder_set_name(folder, to, field_integer(tour, "started"), error))
         return false;
-    json_put(tour, "name", json_words(to));
+    json_put(tour, "name", json_text(to));
     return true;
 }

@@ -158,10 +158,10 @@ json_t *tour_folder_describe(const char *folder)
     char list[PATH_MAX];
     bool ok = path_join(list, folder, TOUR_LIST, &error);
     json_t *tour =
-        json_pack("{sosisisIsos[]}", "name", json_words(strrchr(folder, '/') + 1), "started", 0,
-                  "frames", 0, "bytes", bytes_in(folder), "file", json_words(list), "rooms");
+        json_pack("{sosisisIsos[]}", "name", json_text(strrchr(folder, '/') + 1), "started", 0,
+                  "frames", 0, "bytes", bytes_in(folder), "file", json_text(list), "rooms");
     if (!ok || !read_label(folder, tour, &error) || !count_frames(list, tour, &error))
-        json_put(tour, "error", json_words(error.message));
+        json_put(tour, "error", json_text(error.message));
     return tour;
 }
 
