@@ -83,10 +83,27 @@ static bool is_load_abandoned(struct hints *hints)
     return abandoned;
 }
 
+/* NULL for a temporary memory. Whoever asks for a clearing meanwhile means the robot's. */
+static const char *choose_path(struct hints *hints)
+{
+    if (!hints->path || !hints->options.path_needs_camera)
+        return hints->path;
+    pthread_mutex_lock(&hints->lock);
+    while (hints->mailbox->frame.origin == ORIGIN_UNKNOWN && !hints->clearing && !hints->stopping)
+        pthread_cond_wait(&hints->changed, &hints->lock);
+    enum origin origin = hints->clearing ? ORIGIN_CAMERA : hints->mailbox->frame.origin;
+    pthread_mutex_unlock(&hints->lock);
+    if (origin == ORIGIN_RECORDING)
+        log_line(LOG_NOTICE, "the pipe runs ahead of real time, like a recording, so its places "
+                             "are not kept; give --state to keep them");
+    return origin == ORIGIN_CAMERA ? hints->path : NULL;
+}
+
 static void load(struct hints *hints)
 {
     struct places_status failure = {.storage_failed = true};
-    hints->places = places_new(&hints->options.settings, hints->path, &failure.storage_error);
+    hints->places =
+        places_new(&hints->options.settings, choose_path(hints), &failure.storage_error);
     if (!hints->places) {
         report(hints, &failure);
         return;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/places/places.h"
+#include "daemon/sources/source.h"
 
 /* The frame that an event is about. */
 struct hint_frame {
@@ -10,6 +11,7 @@ struct hint_frame {
     int64_t stamp, monotonic; /* nanoseconds */
     double seconds;           /* the source's steady clock, as given to the recogniser */
     const char *room;         /* NULL if none is named */
+    enum origin origin;
 };
 
 enum hint_event_kind {
@@ -29,7 +31,8 @@ struct hint_event {
 
 struct hints_options {
     struct places_settings settings;
-    const char *path; /* the SQLite file; NULL for a temporary memory, as in a replay */
+    const char *path;       /* the SQLite file; NULL for a temporary memory, as in a replay */
+    bool path_needs_camera; /* `path` is used only once the frames' origin is ORIGIN_CAMERA */
     const char *run;
     bool lossless; /* --fast: hints_offer() waits rather than let a frame be skipped */
     /* Called on the hint thread, in the order of frames. It may block when lossless. */

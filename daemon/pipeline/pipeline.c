@@ -79,9 +79,12 @@ static void send_hint_event(void *context, const struct hint_event *event)
 
 static bool make_hints(struct pipeline *pipeline, struct error *error)
 {
+    const struct settings *settings = pipeline->options.settings;
     struct hints_options options = {
-        .settings = pipeline->options.settings->places,
+        .settings = settings->places,
         .path = pipeline->options.places_path,
+        .path_needs_camera =
+            !settings->state_is_named && source_may_be_recording(pipeline->options.source),
         .run = status_run(pipeline->status),
         .lossless = pipeline->lossless,
         .publish = send_hint_event,

@@ -44,7 +44,7 @@ static void work_on(struct pipeline *pipeline, struct view *view,
     if (pipeline->hints)
         hints_offer(pipeline->hints, &view->image,
                     &(struct hint_frame){frame->number, frame->stamp, frame->monotonic,
-                                         frame->seconds, *room ? room : NULL});
+                                         frame->seconds, *room ? room : NULL, frame->origin});
     pipeline->frames_labelled++;
 }
 

@@ -9,6 +9,18 @@
 /* A pipe may get this far ahead, at double speed. That clears a camera's backlog from start-up,
  * and a file then settles to its own speed. */
 #define PIPE_LEAD_SECONDS 1.0
+/* A camera keeps its reader waiting for most frames, and a file for hardly any. */
+#define CAMERA_PROOF_SECONDS 1.0
+
+static void judge_origin(struct pacer *pacer, double gap, double earliest, double now)
+{
+    if (now > earliest)
+        pacer->awaited += gap;
+    if (pacer->awaited >= CAMERA_PROOF_SECONDS)
+        pacer->origin = ORIGIN_CAMERA;
+    else if (pacer->due - PIPE_LEAD_SECONDS > earliest)
+        pacer->origin = ORIGIN_RECORDING;
+}
 
 static double release_time(struct pacer *pacer, double gap, double now)
 {
@@ -17,6 +29,8 @@ static double release_time(struct pacer *pacer, double gap, double now)
     /* Time that was lost is not made up for in a burst. A pipe that was waited for is live. */
     if (now > (pacer->is_pipe ? earliest : pacer->due + gap))
         pacer->due = now;
+    if (pacer->is_pipe && pacer->origin == ORIGIN_UNKNOWN)
+        judge_origin(pacer, gap, earliest, now);
     return fmax(earliest, pacer->due - (pacer->is_pipe ? PIPE_LEAD_SECONDS : 0));
 }
 
@@ -36,6 +50,7 @@ enum source_result pacer_release(struct pacer *pacer, struct source *source,
         if (!source_wait(source, -1, pacer->released - now))
             return SOURCE_ENDED;
     }
+    frame->origin = pacer->origin;
     source_frame_stamp(frame, 0);
     return SOURCE_FRAME;
 }

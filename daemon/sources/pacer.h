@@ -9,6 +9,8 @@ struct pacer {
     bool is_pipe;
     double previous;      /* the last frame's seconds */
     double due, released; /* when it was due and when it went, on the monotonic clock */
+    double awaited;       /* seconds of video that had to be waited for */
+    enum origin origin;
 };
 
 /* Waits for the frame's turn, unless the replay is fast, and stamps it. */

@@ -118,6 +118,14 @@ bool source_is_live(const struct source *source)
     return source->is_live;
 }
 
+/* A named pipe is how a service gets its camera, whose backlog must not cost it its state. */
+bool source_may_be_recording(const struct source *source)
+{
+    const char *name = source->settings.name;
+    return source->is_live && source->kind == &video_kind &&
+           (!strcmp(name, "-") || starts_with(name, "/dev/stdin") || starts_with(name, "/dev/fd/"));
+}
+
 static double turned_aspect(const struct source *source, double aspect)
 {
     return source->settings.rotation % 180 && aspect > 0 ? 1 / aspect : aspect;

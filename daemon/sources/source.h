@@ -22,6 +22,9 @@ struct source_settings {
     void (*log)(int priority, const char *message);
 };
 
+/* What a pipe has shown itself to carry. Once known, it stays. */
+enum origin { ORIGIN_UNKNOWN, ORIGIN_CAMERA, ORIGIN_RECORDING };
+
 struct source_frame {
     int64_t number;    /* among the source's frames, from 0, before thinning */
     int64_t stamp;     /* of capture, in nanoseconds: CLOCK_REALTIME, or as a producer gave it */
@@ -29,6 +32,7 @@ struct source_frame {
     double seconds;    /* on the source's own time line: for a tour, tour_frame.seconds */
     bool follows_cut;  /* known not to continue the frame before */
     double aspect;     /* width / height of the whole upright picture; 0 for a tour of mixed ones */
+    enum origin origin; /* only for a pipe */
 };
 
 enum source_result {
@@ -70,6 +74,9 @@ void source_free(struct source *source);
 /* Whether frames show the present (a camera, `zmq:`, a pipe) and not a replay. With `fast`, only a
  * camera is live. */
 bool source_is_live(const struct source *source);
+
+/* Whether a live source may yet turn out to be a replay, as its frames' `origin` will tell. */
+bool source_may_be_recording(const struct source *source);
 
 /* Blocks until the next frame is due. */
 enum source_result source_next(struct source *source, struct source_frame *frame,

@@ -4,10 +4,12 @@ import resource
 import signal
 import sqlite3
 import subprocess
+import time
 from contextlib import closing
 
 import pytest
 from support.daemon import split, wait_until
+from support.robot import wall
 
 SHORT = "sim:frames=40"
 OTHER_DAY = "sim:frames=40,seed=2,light=cloudy"
@@ -93,6 +95,27 @@ def test_a_parked_robot_saves_its_last_keyframe_unprompted(start_robot, places, 
     robot = start_robot("--state", tmp_path, hints=True)
     robot.show([robot.view(0)])
     wait_until(lambda: places()["keyframes"] == 1, "the save")
+
+
+@pytest.mark.parametrize("source", ["-", "/dev/stdin"])
+@pytest.mark.parametrize("pause, is_named, is_kept", [(0, False, False), (0, True, True),
+                                                      (0.2, False, True)])
+def test_a_pipe_is_remembered_if_it_is_a_camera_or_asked_to_be(start_daemon, private_folders,
+                                                               source, pause, is_named, is_kept):
+    state = ("--state", private_folders / "named") if is_named else ()
+    daemon = start_daemon("--source", source, *state, stdin=subprocess.PIPE, bufsize=0)
+    frame = b"FRAME\n" + wall(0, 120)[:, :160].tobytes()
+
+    def feed():
+        daemon.process.stdin.write(frame * (1 if pause else 8))
+        time.sleep(pause)
+        return daemon.ask("status")["keyframes"]
+
+    daemon.process.stdin.write(b"YUV4MPEG2 W160 H120 F5:1 Cmono\n")
+    wait_until(feed, "a keyframe")
+    daemon.stop()
+    assert bool(list(private_folders.rglob("places.db"))) == is_kept
+    assert ("like a recording" in daemon.log()) != is_kept
 
 
 def test_a_full_disk_stops_only_storage(replay, tmp_path):
