@@ -218,6 +218,22 @@ static void refuses_newer_and_foreign_files(void **state)
     assert_refused_untouched("CREATE TABLE recipes (name)", "not a pose memory");
 }
 
+static void a_stored_file_of_format_1_opens(void **state)
+{
+    (void)state;
+    struct error error;
+    size_t size;
+    uint8_t *bytes = file_read("tests/stored/format-1-state/" POSES_FILE, 1 << 20, &size, &error);
+    assert_succeeds(bytes && file_replace(path, bytes, size, 0600, &error), error);
+    free(bytes);
+    reopen("flat", 10);
+    assert_int_equal(recall_in("later", 5), POSE_KNOWN);
+    assert_int_equal(recalled.pose.stamp, EPOCH + 5 * MS);
+    assert_float_equal(recalled.pose.position[0], 1.5, 1e-6);
+    assert_float_equal(recalled.pose.orientation[2], sin(0.25), 1e-6);
+    assert_float_equal(recalled.pose.covariance[35], 0.07, 1e-6);
+}
+
 int main(void)
 {
     scratch_path(path, POSES_FILE);
@@ -230,6 +246,7 @@ int main(void)
         cmocka_unit_test_teardown(follows_removals_and_stays_bounded, forget_all),
         cmocka_unit_test_teardown(warns_when_clocks_differ, forget_all),
         cmocka_unit_test_teardown(refuses_newer_and_foreign_files, forget_all),
+        cmocka_unit_test_teardown(a_stored_file_of_format_1_opens, forget_all),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
