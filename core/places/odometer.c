@@ -1,6 +1,9 @@
 /* Each view is compared with the anchor, so that slow motion adds up and noise does not. People
  * passing a parked robot hide part of the anchor, but what remains of it has not moved.
  *
+ * Someone who lingers close by, and sways, moves the view as travel does. But travel leaves each
+ * scene behind, so there is no move while the scene that covers the anchor stays in view.
+ *
  * A robot that sees its own bumper also has a part that never moves. It is told apart by staying
  * put over many moves, and is then ignored. */
 #include "core/places/odometer.h"
@@ -9,14 +12,13 @@
 
 #include <math.h>
 
-#define STILL_PIXELS 1.5f /* a spot that moved less has not moved */
-#define STEP_PIXELS 6.0f  /* the mean flow that makes a new view */
-#define STILL_SHARE 0.2f  /* of the cells with spots, to stand whatever the others do */
-#define STALE_SHARE 0.6f  /* with less, the anchor is renewed... */
-#define RENEWAL_GAIN 1.4f /* ...if the last frame has this many times its still cells */
-#define REST_SECONDS 1.0  /* of standing, after which the robot is presumed to stay */
+#define STILL_PIXELS 1.5f  /* a spot that moved less has not moved */
+#define STEP_PIXELS 6.0f   /* the mean flow that makes a new view */
+#define SCENE_PIXELS 40.0f /* the mean flow that leaves a scene behind */
+#define STILL_SHARE 0.2f   /* of the cells with spots, to stand whatever the others do */
+#define REST_SECONDS 1.0   /* of standing, after which the robot is presumed to stay */
 /* How long a resting robot's view may be partly, or wholly, changed before that counts. */
-#define CHANGED_SECONDS 20.0
+#define CHANGED_SECONDS 10.0
 #define HIDDEN_SECONDS 3.0
 /* One move counts for at most this much travel, so the recent past spans many views at any speed.
  */
@@ -26,6 +28,7 @@ enum {
     MIN_STILL_CELLS = 5,
     WIDE_CELLS = 5,
     MIN_MOVING_SPOTS = 12,
+    MAX_SCENE_MOVES = 16,
     FIXED_AFTER_MOVES = 8,
     MAX_FIXEDNESS = 12
 };
@@ -107,29 +110,68 @@ static bool is_flowing(const struct comparison *change)
     return change->moving.inliers >= MIN_MOVING_SPOTS;
 }
 
-/* For a standing robot whose light or surroundings have changed. A view that is no steadier than
- * the anchor leaves it alone. Returns false while things move. */
-static bool renew_anchor(struct odometer *odometer, const struct spots *spots,
-                         const struct comparison *change)
+static bool shows_less_flow(const struct odometer *odometer, const struct comparison *change,
+                            float pixels)
 {
-    struct comparison latest = compare(odometer, &odometer->previous, spots);
-    if (is_flowing(&latest))
+    return shows_standing(odometer, change) || (is_flowing(change) && change->moving.flow < pixels);
+}
+
+static bool keeps_scene(struct odometer *odometer, const struct spots *spots)
+{
+    struct comparison change = compare(odometer, &odometer->scene.spots, spots);
+    if (!shows_less_flow(odometer, &change, SCENE_PIXELS))
         return false;
-    if (latest.still_cells >= RENEWAL_GAIN * change->still_cells) {
-        odometer->former = odometer->anchor;
-        odometer->anchor = *spots;
-    }
+    odometer->scene.has_drifted = !shows_less_flow(odometer, &change, STEP_PIXELS);
     return true;
 }
 
-/* Someone who stood in the view long enough to enter the anchor may be walking off. */
-static bool restore_anchor(struct odometer *odometer, const struct spots *spots)
+static void start_scene(struct odometer *odometer, const struct spots *spots)
 {
-    struct comparison change = compare(odometer, &odometer->former, spots);
-    if (!shows_standing(odometer, &change))
-        return false;
-    odometer->anchor = odometer->former;
-    return true;
+    odometer->scene = (struct scene){.spots = *spots, .travel_seconds = odometer->travel_seconds};
+}
+
+static enum motion stay_covered(struct odometer *odometer)
+{
+    odometer->is_covered = odometer->resting = true;
+    return stay(odometer);
+}
+
+/* Many moves within one scene are those of someone who was there when the robot stopped. */
+static enum motion judge_flow(struct odometer *odometer, const struct spots *spots)
+{
+    if (!keeps_scene(odometer, spots))
+        start_scene(odometer, spots);
+    if (odometer->scene.moves < MAX_SCENE_MOVES) {
+        odometer->scene.moves++;
+        return MOTION_MOVED;
+    }
+    odometer->travel_seconds = odometer->scene.travel_seconds;
+    return stay_covered(odometer);
+}
+
+static bool is_steady(const struct odometer *odometer, const struct spots *spots)
+{
+    struct comparison latest = compare(odometer, &odometer->previous, spots);
+    return !is_flowing(&latest) && is_widely_still(odometer, &latest);
+}
+
+/* A robot that was carried off may be driving already, and should be told where. */
+static enum motion judge_kept_scene(struct odometer *odometer, const struct spots *spots,
+                                    const struct comparison *change)
+{
+    stay(odometer);
+    bool may_be_driving = change->still_cells < MIN_STILL_CELLS && odometer->scene.moves == 0 &&
+                          odometer->scene.has_drifted && !is_steady(odometer, spots);
+    return may_be_driving ? MOTION_UNCLEAR : MOTION_NONE;
+}
+
+/* The first view to hide a resting robot's anchor may be anything. After that only a change of
+ * light passes, which loses a scene without moving it. */
+static bool is_new_cover(const struct odometer *odometer, const struct spots *spots, bool is_hidden)
+{
+    if (!odometer->resting)
+        return !is_hidden && is_steady(odometer, spots);
+    return !odometer->is_covered || (!odometer->scene.has_drifted && is_steady(odometer, spots));
 }
 
 /* Little of the anchor is left where it was, and nothing shows where the rest went. */
@@ -137,31 +179,29 @@ static enum motion judge_changed_view(struct odometer *odometer, const struct sp
                                       const struct comparison *change, double elapsed)
 {
     odometer->unclear_seconds += elapsed;
-    if (change->still_cells < MIN_STILL_CELLS) {
-        bool waiting = odometer->resting && odometer->unclear_seconds <= HIDDEN_SECONDS;
-        return waiting ? MOTION_UNCLEAR : MOTION_MOVED;
-    }
-    if (odometer->unclear_seconds < (odometer->resting ? CHANGED_SECONDS : REST_SECONDS))
-        return MOTION_NONE;
-    return renew_anchor(odometer, spots, change) ? stay(odometer) : MOTION_MOVED;
+    bool is_hidden = change->still_cells < MIN_STILL_CELLS;
+    double patience = is_hidden ? HIDDEN_SECONDS : CHANGED_SECONDS;
+    if (!odometer->resting)
+        patience = is_hidden ? 0 : REST_SECONDS;
+    if (patience > 0 && odometer->unclear_seconds <= patience)
+        return is_hidden ? MOTION_UNCLEAR : MOTION_NONE;
+
+    bool stays = is_new_cover(odometer, spots, is_hidden);
+    start_scene(odometer, spots);
+    return stays ? stay_covered(odometer) : MOTION_MOVED;
 }
 
 static enum motion judge(struct odometer *odometer, const struct spots *spots,
                          const struct comparison *change, double elapsed)
 {
-    if (shows_standing(odometer, change)) {
-        if (odometer->resting && !is_flowing(change) &&
-            change->still_cells < STALE_SHARE * change->occupied_cells)
-            renew_anchor(odometer, spots, change);
+    if (shows_less_flow(odometer, change, STEP_PIXELS)) {
+        odometer->is_covered = false;
         return stay(odometer);
     }
-    if (is_flowing(change) && change->moving.flow < STEP_PIXELS)
-        return stay(odometer);
-    if (odometer->resting && restore_anchor(odometer, spots))
-        return stay(odometer);
-    if (is_flowing(change))
-        return MOTION_MOVED;
-    return judge_changed_view(odometer, spots, change, elapsed);
+    if (odometer->is_covered && keeps_scene(odometer, spots))
+        return judge_kept_scene(odometer, spots, change);
+    return is_flowing(change) ? judge_flow(odometer, spots)
+                              : judge_changed_view(odometer, spots, change, elapsed);
 }
 
 enum motion odometer_step(struct odometer *odometer, const struct spots *spots, double elapsed)
@@ -174,8 +214,8 @@ enum motion odometer_step(struct odometer *odometer, const struct spots *spots, 
         double step = fmin(odometer->standing_seconds, fmax(elapsed, MAX_STEP_SECONDS));
         odometer->travel_seconds += odometer->blind_seconds + step;
         odometer->standing_seconds = odometer->unclear_seconds = 0;
-        odometer->resting = false;
-        odometer->anchor = odometer->former = *spots;
+        odometer->resting = odometer->is_covered = false;
+        odometer->anchor = *spots;
     }
     if (motion != MOTION_UNCLEAR)
         odometer->blind_seconds = 0;

@@ -9,6 +9,14 @@ enum motion {
     MOTION_MOVED,
 };
 
+/* A view that stays in sight over several moves. */
+struct scene {
+    struct spots spots;
+    double travel_seconds; /* when it began */
+    int moves;
+    bool has_drifted; /* when last seen, it was a step or more from where it began */
+};
+
 /* Starts zeroed, but for `hamming`. Callers read the two clocks; the rest is private. */
 struct odometer {
     hamming_kernel *hamming;
@@ -16,7 +24,8 @@ struct odometer {
     double standing_seconds;
 
     struct spots anchor; /* the view at the last move */
-    struct spots former; /* the anchor before it was last renewed */
+    struct scene scene;
+    bool is_covered; /* the anchor is out of sight, and the scene stands in for it */
     struct spots previous;
     bool resting;
     double unclear_seconds, blind_seconds;

@@ -47,16 +47,26 @@ static int record_drives(void **state)
     return 0;
 }
 
-static int start(void **state)
+static int start_with(void **state, double recent_seconds)
 {
     static struct robot robot;
     struct error error;
     struct places_settings settings = DEFAULT_PLACES_SETTINGS;
-    settings.recent_seconds = RECENT_SECONDS;
+    settings.recent_seconds = recent_seconds;
     robot = (struct robot){.places = places_new(&settings, NULL, &error)};
     assert_succeeds(robot.places && image_new(&robot.canvas, WIDTH, HEIGHT, &error), error);
     *state = &robot;
     return 0;
+}
+
+static int start(void **state)
+{
+    return start_with(state, RECENT_SECONDS);
+}
+
+static int start_with_defaults(void **state)
+{
+    return start_with(state, DEFAULT_PLACES_SETTINGS.recent_seconds);
 }
 
 static int stop(void **state)
@@ -214,6 +224,72 @@ static void a_parked_robot_adds_nothing_and_gets_no_hints(void **state)
     assert_int_equal(robot->hints, 0);
 }
 
+/* Someone `width` pixels wide, `right` of the middle. */
+static void see_person(struct robot *robot, const struct image *view, int width, int right)
+{
+    const uint8_t *person = second.frames[FRAMES / 2].pixels;
+    for (int i = 0; i < WIDTH * HEIGHT; i++) {
+        int x = i % WIDTH - WIDTH / 2 - right, row = HEIGHT - 1 - i / WIDTH;
+        robot->canvas.pixels[i] = abs(x) < width / 2
+                                      ? 255 - person[row * WIDTH + WIDTH / 2 + x * 3 / 4]
+                                      : view->pixels[i];
+    }
+    see(robot, &robot->canvas);
+}
+
+/* Sways for half a minute, with a pause, and walks off. */
+static void linger(struct robot *robot, const struct image *view, int width)
+{
+    for (int tick = 0; tick < 30 * FPS; tick++)
+        see_person(robot, view, width, tick / (5 * FPS) == 3 ? 0 : lround(14 * sin(tick * 0.6)));
+    for (int right = 0; right < WIDTH + width; right += 60)
+        see_person(robot, view, width, right);
+    for (int tick = 0; tick < 2 * FPS; tick++)
+        see(robot, view);
+}
+
+static void someone_who_lingers_by_a_parked_robot_is_no_travel(void **state)
+{
+    struct robot *robot = *state;
+    const struct image *view = &first.frames[FRAMES - 1];
+    for (int tick = 0; tick < 2 * FPS; tick++)
+        see(robot, view);
+    for (int width = 160; width <= 400; width += 120)
+        linger(robot, view, width);
+    assert_int_equal(robot->hints, 0);
+    assert_int_equal(robot->keyframes, 1);
+    for (int i = FRAMES - 1; i > FRAMES - 6; i--)
+        see(robot, &first.frames[i]);
+    assert_true(robot->keyframes > 1);
+}
+
+static void someone_who_stops_the_robot_is_no_loop(void **state)
+{
+    struct robot *robot = *state;
+    for (int i = 0; i < FPS; i++)
+        see(robot, &first.frames[i]);
+    linger(robot, &first.frames[FPS], 400);
+    assert_int_equal(robot->hints, 0);
+    assert_true(robot->keyframes < 30);
+}
+
+static void a_robot_that_was_carried_off_is_told_where_and_travels_on(void **state)
+{
+    struct robot *robot = *state;
+    follow(robot, &first);
+    for (int tick = 0; tick < 2 * FPS; tick++)
+        see(robot, &first.frames[FRAMES - 1]);
+    assert_int_equal(see(robot, &second.frames[0]).outcome, PLACE_HINT);
+    struct place_result result = {0};
+    for (int tick = 0; tick < 10 * FPS; tick++)
+        result = see(robot, &second.frames[0]);
+    assert_int_equal(result.outcome, PLACE_STANDING);
+    robot->hints = 0;
+    for (int i = 0; i < FRAMES / 2; i++)
+        see(robot, &second.frames[i]);
+    assert_true(robot->hints >= FRAMES / 2 - FPS);
+}
+
 static void hints_stop_soon_after_parking_at_a_known_place(void **state)
 {
     struct robot *robot = *state;
@@ -273,6 +349,10 @@ int main(void)
         ROBOT_TEST(a_tipped_camera_still_gets_hints),
         ROBOT_TEST(a_change_of_working_size_keeps_the_memory),
         ROBOT_TEST(a_parked_robot_adds_nothing_and_gets_no_hints),
+        ROBOT_TEST(someone_who_lingers_by_a_parked_robot_is_no_travel),
+        cmocka_unit_test_setup_teardown(someone_who_stops_the_robot_is_no_loop, start_with_defaults,
+                                        stop),
+        ROBOT_TEST(a_robot_that_was_carried_off_is_told_where_and_travels_on),
         ROBOT_TEST(hints_stop_soon_after_parking_at_a_known_place),
         ROBOT_TEST(a_night_in_the_dark_is_no_travel),
         ROBOT_TEST(the_robots_own_body_is_neither_standing_nor_a_loop),
