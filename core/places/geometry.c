@@ -128,6 +128,7 @@ static struct geometry summarise(const struct pairs *inliers, struct similarity 
     struct geometry geometry = {
         .inliers = inliers->count,
         .shift = model.across,
+        .zoom = model.stretch,
     };
     bool occupied[CELL_COUNT] = {0};
     for (int i = 0; i < inliers->count; i++) {

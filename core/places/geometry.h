@@ -8,6 +8,7 @@ struct geometry {
     int inliers;
     int cells;   /* how many of the view's CELL_COUNT cells hold an inlier */
     float shift; /* of the view's centre, to the right */
+    float zoom;  /* 0.1 if the view has grown by a tenth */
     float flow;  /* the inliers' mean displacement */
 };
 

@@ -12,11 +12,14 @@
 
 #include <math.h>
 
-#define STILL_PIXELS 1.5f  /* a spot that moved less has not moved */
-#define STEP_PIXELS 6.0f   /* the mean flow that makes a new view */
-#define SCENE_PIXELS 40.0f /* the mean flow that leaves a scene behind */
-#define STILL_SHARE 0.2f   /* of the cells with spots, to stand whatever the others do */
-#define REST_SECONDS 1.0   /* of standing, after which the robot is presumed to stay */
+#define STILL_PIXELS 1.5f /* a spot that moved less has not moved */
+#define STEP_PIXELS 6.0f  /* the mean flow that makes a new view */
+/* A scene is left once it has moved or grown this much, or less than this share of it is seen. */
+#define SCENE_PIXELS 40.0f
+#define SCENE_ZOOM 0.12f
+#define SCENE_SHARE 0.5f
+#define STILL_SHARE 0.2f /* of the cells with spots, to stand whatever the others do */
+#define REST_SECONDS 1.0 /* of standing, after which the robot is presumed to stay */
 /* How long a resting robot's view may be partly, or wholly, changed before that counts. */
 #define CHANGED_SECONDS 10.0
 #define HIDDEN_SECONDS 3.0
@@ -28,7 +31,7 @@ enum {
     MIN_STILL_CELLS = 5,
     WIDE_CELLS = 5,
     MIN_MOVING_SPOTS = 12,
-    MAX_SCENE_MOVES = 16,
+    MAX_SCENE_MOVES = 12,
     FIXED_AFTER_MOVES = 8,
     MAX_FIXEDNESS = 12
 };
@@ -110,24 +113,28 @@ static bool is_flowing(const struct comparison *change)
     return change->moving.inliers >= MIN_MOVING_SPOTS;
 }
 
-static bool shows_less_flow(const struct odometer *odometer, const struct comparison *change,
-                            float pixels)
+static bool shows_no_step(const struct odometer *odometer, const struct comparison *change)
 {
-    return shows_standing(odometer, change) || (is_flowing(change) && change->moving.flow < pixels);
+    return shows_standing(odometer, change) ||
+           (is_flowing(change) && change->moving.flow < STEP_PIXELS);
 }
 
-static bool keeps_scene(struct odometer *odometer, const struct spots *spots)
+/* Returns false once the scene is left. The far end of an aisle, or someone who walks ahead, stays
+ * in view of a driving robot too, but fills little of it. */
+static bool follow_scene(struct odometer *odometer, const struct spots *spots)
 {
     struct comparison change = compare(odometer, &odometer->scene.spots, spots);
-    if (!shows_less_flow(odometer, &change, SCENE_PIXELS))
+    if (change.still_cells + change.moving.cells < MAX(SCENE_SHARE * change.occupied_cells, 1) ||
+        (!shows_standing(odometer, &change) &&
+         (change.moving.flow >= SCENE_PIXELS || fabsf(change.moving.zoom) >= SCENE_ZOOM)))
         return false;
-    odometer->scene.has_drifted = !shows_less_flow(odometer, &change, STEP_PIXELS);
+    odometer->scene.has_drifted = !shows_no_step(odometer, &change);
     return true;
 }
 
 static void start_scene(struct odometer *odometer, const struct spots *spots)
 {
-    odometer->scene = (struct scene){.spots = *spots, .travel_seconds = odometer->travel_seconds};
+    odometer->scene = (struct scene){.spots = *spots};
 }
 
 static enum motion stay_covered(struct odometer *odometer)
@@ -139,13 +146,12 @@ static enum motion stay_covered(struct odometer *odometer)
 /* Many moves within one scene are those of someone who was there when the robot stopped. */
 static enum motion judge_flow(struct odometer *odometer, const struct spots *spots)
 {
-    if (!keeps_scene(odometer, spots))
+    if (odometer->is_covered || !follow_scene(odometer, spots))
         start_scene(odometer, spots);
     if (odometer->scene.moves < MAX_SCENE_MOVES) {
         odometer->scene.moves++;
         return MOTION_MOVED;
     }
-    odometer->travel_seconds = odometer->scene.travel_seconds;
     return stay_covered(odometer);
 }
 
@@ -160,8 +166,8 @@ static enum motion judge_kept_scene(struct odometer *odometer, const struct spot
                                     const struct comparison *change)
 {
     stay(odometer);
-    bool may_be_driving = change->still_cells < MIN_STILL_CELLS && odometer->scene.moves == 0 &&
-                          odometer->scene.has_drifted && !is_steady(odometer, spots);
+    bool may_be_driving = change->still_cells < MIN_STILL_CELLS && odometer->scene.has_drifted &&
+                          !is_steady(odometer, spots);
     return may_be_driving ? MOTION_UNCLEAR : MOTION_NONE;
 }
 
@@ -194,11 +200,11 @@ static enum motion judge_changed_view(struct odometer *odometer, const struct sp
 static enum motion judge(struct odometer *odometer, const struct spots *spots,
                          const struct comparison *change, double elapsed)
 {
-    if (shows_less_flow(odometer, change, STEP_PIXELS)) {
+    if (shows_no_step(odometer, change)) {
         odometer->is_covered = false;
         return stay(odometer);
     }
-    if (odometer->is_covered && keeps_scene(odometer, spots))
+    if (odometer->is_covered && follow_scene(odometer, spots))
         return judge_kept_scene(odometer, spots, change);
     return is_flowing(change) ? judge_flow(odometer, spots)
                               : judge_changed_view(odometer, spots, change, elapsed);

@@ -12,7 +12,6 @@ enum motion {
 /* A view that stays in sight over several moves. */
 struct scene {
     struct spots spots;
-    double travel_seconds; /* when it began */
     int moves;
     bool has_drifted; /* when last seen, it was a step or more from where it began */
 };

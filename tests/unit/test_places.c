@@ -290,6 +290,14 @@ static void a_robot_that_was_carried_off_is_told_where_and_travels_on(void **sta
     assert_true(robot->hints >= FRAMES / 2 - FPS);
 }
 
+static void following_someone_is_not_standing(void **state)
+{
+    struct robot *robot = *state;
+    for (int i = 0; i < FRAMES; i++)
+        see_person(robot, &first.frames[i], 80, lround(12 * sin(i * 1.3)));
+    assert_true(robot->keyframes >= FRAMES * 2 / 3);
+}
+
 static void hints_stop_soon_after_parking_at_a_known_place(void **state)
 {
     struct robot *robot = *state;
@@ -353,6 +361,7 @@ int main(void)
         cmocka_unit_test_setup_teardown(someone_who_stops_the_robot_is_no_loop, start_with_defaults,
                                         stop),
         ROBOT_TEST(a_robot_that_was_carried_off_is_told_where_and_travels_on),
+        ROBOT_TEST(following_someone_is_not_standing),
         ROBOT_TEST(hints_stop_soon_after_parking_at_a_known_place),
         ROBOT_TEST(a_night_in_the_dark_is_no_travel),
         ROBOT_TEST(the_robots_own_body_is_neither_standing_nor_a_loop),
