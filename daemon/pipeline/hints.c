@@ -41,6 +41,7 @@ struct hints {
     pthread_cond_t changed;
     struct parcel *mailbox;
     bool has_mail, stopping;
+    bool is_undecided; /* which memory to open */
     struct clearing *clearing;
     struct hints_status status;
 };
@@ -83,19 +84,19 @@ static bool is_load_abandoned(struct hints *hints)
     return abandoned;
 }
 
-/* NULL for a temporary memory. Whoever asks for a clearing meanwhile means the robot's. */
+/* NULL for a temporary memory. */
 static const char *choose_path(struct hints *hints)
 {
-    if (!hints->path || !hints->options.path_needs_camera)
-        return hints->path;
     pthread_mutex_lock(&hints->lock);
-    while (hints->mailbox->frame.origin == ORIGIN_UNKNOWN && !hints->clearing && !hints->stopping)
+    bool has_choice = hints->is_undecided;
+    while (has_choice && hints->mailbox->frame.origin == ORIGIN_UNKNOWN && !hints->stopping)
         pthread_cond_wait(&hints->changed, &hints->lock);
-    enum origin origin = hints->clearing ? ORIGIN_CAMERA : hints->mailbox->frame.origin;
+    enum origin origin = has_choice ? hints->mailbox->frame.origin : ORIGIN_CAMERA;
+    hints->is_undecided = false;
+    hints->status.is_recording = origin == ORIGIN_RECORDING;
     pthread_mutex_unlock(&hints->lock);
     if (origin == ORIGIN_RECORDING)
-        log_line(LOG_NOTICE, "the pipe runs ahead of real time, like a recording, so its places "
-                             "are not kept; give --state to keep them");
+        log_line(LOG_NOTICE, RECORDING_ADVICE);
     return origin == ORIGIN_CAMERA ? hints->path : NULL;
 }
 
@@ -227,6 +228,7 @@ struct hints *hints_new(const struct hints_options *options, struct error *error
     hints->mailbox = &hints->parcels[0];
     hints->working = &hints->parcels[1];
     hints->status.loading = true;
+    hints->is_undecided = options->path && options->path_needs_camera;
     pthread_mutex_init(&hints->lock, NULL);
     pthread_cond_init(&hints->changed, NULL);
     if ((!options->path || (hints->path = text_format(error, "%s", options->path))) &&
@@ -306,6 +308,9 @@ bool hints_clear(struct hints *hints, struct error *error)
         pthread_cond_wait(&hints->changed, &hints->lock);
     if (hints->stopping) {
         fail(error, "roomd is stopping");
+    } else if (hints->is_undecided) {
+        fail(error, "roomd opens no place memory until its pipe has given some frames; to clear "
+                    "the robot's, name its folder with --state");
     } else {
         hints->clearing = &clearing;
         pthread_cond_broadcast(&hints->changed);

@@ -5,6 +5,10 @@
 #include "core/places/places.h"
 #include "daemon/sources/source.h"
 
+#define RECORDING_ADVICE                                                                           \
+    "the pipe runs ahead of real time, like a recording, so its places are not kept: give "        \
+    "--state to keep them"
+
 /* The frame that an event is about. */
 struct hint_frame {
     int64_t number;
@@ -42,6 +46,7 @@ struct hints_options {
 
 struct hints_status {
     bool loading;
+    bool is_recording;                     /* so the memory is a temporary one, and not `path` */
     int64_t outcomes[PLACE_OUTCOME_COUNT]; /* frames; place_outcome_name() gives the keys */
     int64_t skipped;                       /* frames replaced while the thread was busy */
     struct places_status memory;

@@ -186,7 +186,7 @@ static json_t *hints_json(const struct hints_status *hints)
 }
 
 static json_t *problems_json(const struct status *status, const struct source_status *source,
-                             const struct places_status *memory)
+                             const struct hints_status *hints)
 {
     json_t *problems = json_array();
     if (*source->advice)
@@ -194,9 +194,11 @@ static json_t *problems_json(const struct status *status, const struct source_st
     for (enum problem problem = 0; problem < PROBLEM_COUNT; problem++)
         if (*status->problems[problem].message)
             json_array_append_new(problems, json_text(status->problems[problem].message));
-    if (memory->storage_failed) {
+    if (hints->is_recording)
+        json_array_append_new(problems, json_text(RECORDING_ADVICE));
+    if (hints->memory.storage_failed) {
         struct error advice;
-        fail(&advice, "new places are not being saved: %s", memory->storage_error.message);
+        fail(&advice, "new places are not being saved: %s", hints->memory.storage_error.message);
         json_array_append_new(problems, json_text(advice.message));
     }
     return problems;
@@ -218,7 +220,7 @@ void status_add_fields(struct status *status, json_t *message, bool stopping)
     pthread_mutex_lock(&status->mutex);
     double now = clock_seconds(CLOCK_MONOTONIC);
     json_put(message, "model", json_text(*status->model ? status->model : NULL));
-    json_put(message, "problems", problems_json(status, &source, &hints.memory));
+    json_put(message, "problems", problems_json(status, &source, &hints));
     json_put(message, "stopping", json_boolean(stopping));
     json_put(message, "fps", json_rounded(label_rate(status, now), 2));
     json_put(message, "target_fps", json_real(status->settings->fps));

@@ -113,9 +113,21 @@ def test_a_pipe_is_remembered_if_it_is_a_camera_or_asked_to_be(start_daemon, pri
 
     daemon.process.stdin.write(b"YUV4MPEG2 W160 H120 F5:1 Cmono\n")
     wait_until(feed, "a keyframe")
+    assert ("like a recording" in str(daemon.ask("status")["problems"])) != is_kept
     daemon.stop()
     assert bool(list(private_folders.rglob("places.db"))) == is_kept
-    assert ("like a recording" in daemon.log()) != is_kept
+
+
+def test_clearing_before_a_pipe_is_known_spares_the_robots_memory(start_daemon, replay, roomctl,
+                                                                  places):
+    daemon = start_daemon("--source", "-", stdin=subprocess.PIPE)
+    daemon.stop()
+    replay("sim:frames=5", "--state", daemon.state)
+    start_daemon("--source", "-", stdin=subprocess.PIPE)
+    assert "--state" in roomctl("places", "--clear", status=1).stderr
+    assert places()["keyframes"] > 0
+    roomctl("places", "--clear", "--state", daemon.state)
+    assert places()["keyframes"] == 0
 
 
 def test_a_full_disk_stops_only_storage(replay, tmp_path):
