@@ -2,6 +2,7 @@
 #include "core/base/file.h"
 #include "core/model/layout.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -143,18 +144,20 @@ bool model_check_replaceable(const char *path, struct error *error)
     struct header header;
     struct error unreadable;
     int file = file_open_regular(path, &size, &unreadable);
-    bool newer = file >= 0 && file_read_start(file, &header, sizeof header, &unreadable) &&
-                 !memcmp(header.magic, MAGIC, sizeof MAGIC) && header.version > FORMAT_VERSION;
-    if (file >= 0)
-        close(file);
-    if (newer)
+    if (file < 0)
+        return true;
+    bool is_model = file_read_start(file, &header, sizeof header, &unreadable) &&
+                    !memcmp(header.magic, MAGIC, sizeof MAGIC);
+    close(file);
+    if (is_model && header.version > FORMAT_VERSION)
         return fail(error, "%s: this model is from a newer roomd; move it away first", path);
-    return file_check_writable(path, error);
+    return is_model || !size || !fnmatch("*.model", path, FNM_CASEFOLD) ||
+           fail(error, "%s: is not a model, and would be overwritten", path);
 }
 
 bool model_save(const struct model *model, const char *path, struct error *error)
 {
-    return model_check_replaceable(path, error) &&
+    return file_check_writable(path, error) && model_check_replaceable(path, error) &&
            file_replace(path, model->file, model->summary.file_size, 0666, error);
 }
 

@@ -29,7 +29,7 @@ struct model_summary {
 struct model *model_load(const char *path, struct error *error);
 /* The same from memory; the bytes are copied. */
 struct model *model_parse(const uint8_t *bytes, size_t size, struct error *error);
-/* Fails if `path` cannot be written, or holds a model from a newer release. */
+/* Fails if `path` holds a model from a newer release, or is neither a model nor named like one. */
 bool model_check_replaceable(const char *path, struct error *error);
 /* Makes that check. An earlier file at `path` survives any failure. */
 bool model_save(const struct model *model, const char *path, struct error *error);

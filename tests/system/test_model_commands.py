@@ -124,6 +124,8 @@ def test_a_fault_is_named_before_the_long_work(roomctl, model, first, tmp_path, 
 @pytest.mark.parametrize("command, name", [
     ("train sim -o", "unplugged.CSV"),
     ("train sim -o", "cut off.mp4"),
+    ("train sim -o", "places.db"),
+    ("train -o", "roomd.conf"),
     ("eval MODEL sim --pairs FILE --report", "pairs.txt"),
     ("eval MODEL sim --report", "other.model"),
     ("experiment random sim --report", "other.model"),
