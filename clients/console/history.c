@@ -73,6 +73,17 @@ static void extend_revisits(json_t *hints, json_t *hint)
     append(hints, hint, MAX_REVISITS);
 }
 
+/* A published status may arrive after a later one that was asked for. Takes `object`. */
+static void keep_latest(struct history *history, const char *name, json_t *object)
+{
+    const json_t *kept = json_object_get(history->latest, name);
+    if (!strcmp(name, "status") && !strcmp(field_text(kept, "run"), field_text(object, "run")) &&
+        field_stamp(kept, "monotonic") > field_stamp(object, "monotonic"))
+        json_decref(object);
+    else
+        json_object_set_new(history->latest, name, object);
+}
+
 static void take_in(struct history *history, const struct feed_message *message)
 {
     json_t *copy = stamped_copy(message->fields);
@@ -81,7 +92,7 @@ static void take_in(struct history *history, const struct feed_message *message)
     if (message->topic == TOPIC_HINT)
         extend_revisits(history->hints, copy);
     else
-        json_object_set_new(history->latest, topic_name(message->topic), copy);
+        keep_latest(history, topic_name(message->topic), copy);
 }
 
 void history_follow(struct history *history, const struct feed_view *view,
@@ -105,7 +116,7 @@ void history_keep(struct history *history, const char *name, const json_t *objec
 {
     pthread_mutex_lock(&history->lock);
     if (!json_object_get(history->latest, "absence"))
-        json_object_set_new(history->latest, name, stamped_copy(object));
+        keep_latest(history, name, stamped_copy(object));
     pthread_mutex_unlock(&history->lock);
 }
 

@@ -7,5 +7,7 @@ $(BUILD)/roomd-console: $(call objects,clients/console) $(ARCHIVES)
 
 $(BUILD)/obj/clients/console/page.o: $(wildcard clients/console/page/*)
 
+$(BUILD)/tests/unit/test_history: $(BUILD)/obj/clients/console/history.o
+
 all: $(BUILD)/roomd-console
 INSTALLED += $(call into,$(BINDIR),$(BUILD)/roomd-console)
