@@ -38,8 +38,15 @@ def stop_teaching(page):
     page.wait(lambda: not page.texts("#lesson"))
 
 
-def result_of_training(page):
-    page.wait(lambda: page.text("#training-count"))
+def result_of_training(page, button):
+    """The page notes its own progress count, which may be gone before the driver looks."""
+    page.driver.execute_script("""
+        const count = document.querySelector("#training-count");
+        window.hasCounted = false;
+        new MutationObserver(() => { window.hasCounted ||= count.textContent !== ""; })
+          .observe(count, { childList: true, characterData: true, subtree: true });""")
+    page.click(button)
+    page.wait(lambda: page.driver.execute_script("return window.hasCounted"))
     return page.wait(lambda: page.text("#result"), 300)
 
 
@@ -79,8 +86,7 @@ def test_teach_train_and_recognise(page, carry_to, start_console):
     assert set(stored) == set(NAMES.values())
     page.wait(lambda: frames_taught(page) == stored)
 
-    page.click("#train")
-    assert "The new model is running" in result_of_training(page)
+    assert "The new model is running" in result_of_training(page, "#train")
     assert set(page.texts("#result-rooms .name")) == set(stored)
     page.wait_for_text("#health", daemon.ask("status")["model"][:8])
 
@@ -104,12 +110,10 @@ def test_a_poor_model_is_refused_and_the_rooms_can_be_mended(page, start_robot, 
         robot.position = 0  # the very same views under each name
         robot.teach({name: 0}, LESSON_FRAMES)
     open_console(page, start_console())
-    page.click("#train")
-    assert "was not installed" in result_of_training(page)
+    assert "was not installed" in result_of_training(page, "#train")
     assert "taken for" in page.text("#result-rooms") and daemon.ask("status")["model"] is None
     page.check_layout("refused")
-    page.click("#train-force")
-    assert "The new model is running" in result_of_training(page)
+    assert "The new model is running" in result_of_training(page, "#train-force")
     assert daemon.ask("status")["model"]
 
     before = frames_taught(page)

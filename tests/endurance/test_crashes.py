@@ -115,9 +115,12 @@ def test_kill_at_random_moments(start_robot, roomctl, small_models, full_length,
     robot = start_robot("--state", tmp_path, hints=True)
     robot.teach({"room 0": 0, "room 1": 1}, frames=10)
     robot.daemon.ask("install", small_models[0])
-    began = time.monotonic()
-    story.train(robot)
-    longest = {story.teach: 0.3, story.reload: 0.3, story.train: 1.5 * (time.monotonic() - began)}
+    longest = {}
+    for activity in story.teach, story.reload, story.train:
+        began = time.monotonic()
+        activity(robot)
+        longest[activity] = max(0.3, 1.5 * (time.monotonic() - began))
+    story.acknowledged.clear()
     for turn in range(200 if full_length else 24):
         activity = list(longest)[turn % 3]
         story.forget_later_tours(robot)
@@ -160,14 +163,15 @@ def test_a_full_disk(mount, start_robot, roomctl, small_models, kibibytes_free):
 def test_a_power_cut_loses_at_most_the_last_second(mount, start_daemon, roomctl, small_models,
                                                    tmp_path):
     """What has reached a loop device's file is what a disk would hold."""
-    disk, after_cut = tmp_path / "disk.img", tmp_path / "after.img"
+    memory = mount("memory", "-t", "tmpfs", "none")  # a busy disk would slow the commits
+    disk, after_cut = memory / "disk.img", tmp_path / "after.img"
     subprocess.run(["mkfs.ext4", "-q", disk, "64M"], check=True)
     daemon = start_daemon("--source", "sim:frames=100000", "--state",
                           mount("before", "-o", "loop", disk) / "state")
     model = daemon.ask("install", small_models[0])["model"]
     daemon.ask("teach", room="hall")
     acknowledged = daemon.status_when(lambda status: status["teaching"]["frames"] >= 8)
-    time.sleep(random.uniform(0, 0.6))
+    time.sleep(0.4)  # most of the way to the next commit
     daemon.process.send_signal(signal.SIGSTOP)
     written = len(list(daemon.state.glob("tours/1/*.jpg")))
     shutil.copy(disk, after_cut)

@@ -21,7 +21,8 @@ def daemon_becomes(diagnostics, level):
 
 def test_labels_carry_the_daemons_stamps_and_scores(start_daemon, sim_model, start_bridge,
                                                     start_peer):
-    sent = start_daemon("--model", sim_model, "--source", "sim", "--fps", 50).subscribe("room")
+    daemon = start_daemon("--model", sim_model, "--source", "sim:frames=100000", "--fps", 50)
+    sent = daemon.subscribe("room", rcvhwm=0)
     sent.next()
     start_bridge("--frame-id", "head")
     labels = start_peer().subscribe("/roomd/classification", CLASSIFICATION)
@@ -152,8 +153,11 @@ def test_images_flow_again_after_any_restart(start_daemon, sim_model, start_brid
     robot.connect(image)
 
     daemon.stop(signal.SIGKILL)
-    robot.send(image)
-    status_when(robot.diagnostics, "bridge", lambda status: "takes no frames" in status["message"])
+
+    def is_missed():
+        robot.send(image)
+        return "takes no frames" in str(robot.diagnostics.drain())
+    wait_until(is_missed, "the bridge to miss the daemon")
     start_daemon("--model", sim_model, "--source", frames_source + "-moved")
     robot.connect(image)
 

@@ -93,7 +93,8 @@ def test_a_replay_steps_aside_for_a_running_daemon(program, start_daemon, tmp_pa
     sockets = path_of(first.control if taken == "--control" else first.publish).parent
     before = sorted(sockets.iterdir())
     printed = program("roomd")("--source", "sim:frames=3", "--fast", "--print").stdout
-    assert printed.count("\nroom ") == 3 and sorted(sockets.iterdir()) == before
+    assert sum(line.startswith("room ") for line in printed.splitlines()) == 3
+    assert sorted(sockets.iterdir()) == before
     for options in (("--source", "sim", "--fast", "--wait-for-subscriber"),
                     ("--source", "sim", "--fast", "--control", first.control),
                     ("--source", f"zmq:ipc://{tmp_path}/live", "--print")):

@@ -53,7 +53,9 @@ class Producer:
         thread = threading.Thread(target=repeat)
         thread.start()
         try:
-            return snapshot(self.daemon)
+            first = snapshot(self.daemon)
+            # The black marker of settle() may still have been on its way.
+            return first if first.any() else snapshot(self.daemon)
         finally:
             done.set()
             thread.join()

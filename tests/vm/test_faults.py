@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from devices import run
 from support.daemon import wait_until
 from support.sources import seconds
 
@@ -100,6 +101,7 @@ def test_a_replug_under_another_number(vivid, start_daemon, roomctl, name):
     watched.recovery()
     with open(vivid.node):  # keeps the number taken
         watched.survives(vivid.unplug, "absent", "is not there", vivid.plug)
+    run("udevadm", "settle")  # roomd finds the node before it has its links
     [camera] = json.loads(roomctl("cameras", "--json").stdout)["cameras"]
     assert camera["node"] == "/dev/video1"
     assert name == "node" or camera["stable_paths"] == [vivid.stable_path]

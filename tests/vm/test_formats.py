@@ -58,8 +58,8 @@ def test_a_camera_upside_down(vivid, look):
 
 
 def rates(labels):
-    """By capture time, over three stretches: the emulator may be held up in any one."""
-    for _ in range(3):
+    """By capture time, over up to 15 stretches: the emulator may be held up in any one."""
+    for _ in range(15):
         times = [seconds(labels.next()["monotonic"]) for _ in range(16)]
         yield 15 / (times[-1] - times[0])
 

@@ -151,7 +151,7 @@ def test_a_node_that_udev_has_yet_to_set_up_is_no_cause_for_advice(vivid, start_
         node.chmod(0o660)
         status_when(lambda status: status["camera"] == "ok")
         node.unlink()
-        vivid.set(inject_fatal_streaming_error=1)
+        run("systemctl", "restart", "roomd")  # or it would find the camera under its other name
         return complaints() == before
 
     assert any(is_quiet_about_a_slow_plug() for _ in range(3))
