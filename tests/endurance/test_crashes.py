@@ -116,7 +116,7 @@ def test_kill_at_random_moments(start_robot, roomctl, small_models, full_length,
     robot.teach({"room 0": 0, "room 1": 1}, frames=10)
     robot.daemon.ask("install", small_models[0])
     longest = {}
-    for activity in story.teach, story.reload, story.train:
+    for activity in story.train, story.teach, story.reload:
         began = time.monotonic()
         activity(robot)
         longest[activity] = max(0.3, 1.5 * (time.monotonic() - began))
