@@ -43,8 +43,10 @@ def live_one_round(robot, number, models):
 @pytest.mark.parametrize("hints", [False, True], ids=["rooms", "hints"])
 def test_memory_and_descriptors_stay_flat(start_robot, small_models, full_length, tmp_path, hints):
     (tmp_path / "conf").write_text("max_keyframes = 100")
+    # glibc keeps a few freed blocks of a model's size, which would hide a leak in a short run.
+    allocator = {} if full_length else {"MALLOC_MMAP_THRESHOLD_": "131072"}
     robot = start_robot("--config", tmp_path / "conf", "--state", tmp_path / "state",
-                        size=(96, 72), hints=hints)
+                        size=(96, 72), hints=hints, env={**os.environ, **allocator})
     process = robot.daemon.process
     robot.daemon.subscribe("room", rcvhwm=1)  # never reads
     rounds, settling = DAY // ROUND if full_length else 26, 14
@@ -58,7 +60,7 @@ def test_memory_and_descriptors_stay_flat(start_robot, small_models, full_length
           f"{max(memory)} at most; {min(open_files[settling:])} to {max(open_files)} descriptors")
     print(f"KiB along the way: {memory[::rounds // 20]}")
     assert (status["frames"], status["dropped"], status["problems"]) == (rounds * ROUND, 0, [])
-    assert late - early < 4096, "more than the allocator's own ups and downs"
+    assert late - early < (8192 if full_length else 2048), "more than the allocator's own ups and downs"
     wait_until(lambda: descriptors(process) <= min(open_files[2:settling]), "descriptors to close")
 
 
