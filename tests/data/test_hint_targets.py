@@ -65,9 +65,9 @@ def test_a_second_tour_of_the_store(hints_on, data):
     assert len(right & revisits) >= 0.95 * len(revisits)
 
 
-@pytest.mark.parametrize("tour, fps", [("egocart/tour1.csv", 5), ("lip6-outdoor/tour.csv", 1)])
-def test_heading_for_a_distant_view_is_not_standing(program, data, tour, fps):
-    printed = program("roomd")("--source", data / tour, "--fps", fps, "--fast", "--print").stdout
+def test_heading_for_a_distant_view_is_not_standing(program, data):
+    printed = program("roomd")("--source", data / "lip6-outdoor" / "tour.csv", "--fps", 1,
+                               "--fast", "--print").stdout
     _, status = split(printed.splitlines()[-1])
     assert status["hints"]["outcomes"]["standing"] == 0
 

@@ -294,7 +294,7 @@ static void following_someone_is_not_standing(void **state)
 {
     struct robot *robot = *state;
     for (int i = 0; i < FRAMES; i++)
-        see_person(robot, &first.frames[i], 80, lround(12 * sin(i * 1.3)));
+        see_person(robot, &first.frames[i], 120, lround(12 * sin(i * 1.3)));
     assert_true(robot->keyframes >= FRAMES * 2 / 3);
 }
 
