@@ -60,7 +60,8 @@ def test_memory_and_descriptors_stay_flat(start_robot, small_models, full_length
           f"{max(memory)} at most; {min(open_files[settling:])} to {max(open_files)} descriptors")
     print(f"KiB along the way: {memory[::rounds // 20]}")
     assert (status["frames"], status["dropped"], status["problems"]) == (rounds * ROUND, 0, [])
-    assert late - early < (8192 if full_length else 2048), "more than the allocator's own ups and downs"
+    allocator_swing = 8192 if full_length else 2048
+    assert late - early < allocator_swing
     wait_until(lambda: descriptors(process) <= min(open_files[2:settling]), "descriptors to close")
 
 
