@@ -5,6 +5,7 @@ and ROOMD_DATA names the folder of real data.
 """
 import os
 import shlex
+import signal
 import subprocess
 from pathlib import Path
 
@@ -29,6 +30,14 @@ class Program:
         result = subprocess.run([*self.command, *map(str, arguments)], timeout=timeout, **options)
         assert status in (None, result.returncode), f"exit {result.returncode}: {result.stderr}"
         return result
+
+
+@pytest.fixture(scope="session", autouse=True)
+def signals_reach_programs():
+    """Under nohup or `&`, programs would inherit ignored signals. A handler is not inherited."""
+    for number in (signal.SIGHUP, signal.SIGINT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(scope="session")

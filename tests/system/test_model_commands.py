@@ -173,9 +173,7 @@ def test_an_earlier_model_survives(roomctl, model, first, tmp_path, ending):
         roomctl("train", tour, "-o", path, status=1)
     else:
         with subprocess.Popen([*roomctl.command, "train", "sim:frames=5000", "-o", path],
-                              stderr=subprocess.PIPE,
-                              preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-                              ) as training:
+                              stderr=subprocess.PIPE) as training:
             training.stderr.readline()
             training.send_signal(ending)
             assert training.wait() == -ending
