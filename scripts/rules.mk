@@ -1,5 +1,6 @@
 # Linters, over every tracked file. LINT_FILES narrows them: make lint LINT_FILES='a.c b.py'
-LINT_FILES ?= $(shell git ls-files)
+tracked = $(or $(shell git ls-files $1),$(error git lists no files to lint here))
+LINT_FILES ?= $(call tracked)
 scripts_run_by = $(shell grep -lIE '^.!/.*($1)' /dev/null $(LINT_FILES))
 PYTHON_FILES = $(sort $(filter %.py,$(LINT_FILES)) $(call scripts_run_by,python))
 # Tests need no annotations; benchmark drivers and clients do.

@@ -14,7 +14,7 @@ arm64-test: all arm64-programs
 
 # The linter cannot read the NEON kernels as x86-64 code.
 arm64-lint: arm64-sysroot
-	@$(MAKE) -s lint-tidy CC=$(ARM64_SYSROOT)/cc LINT_FILES="$$(git ls-files '*_neon.c' '*_dotprod.c' | xargs)" \
+	@$(MAKE) -s lint-tidy CC=$(ARM64_SYSROOT)/cc LINT_FILES="$(call tracked,'*_neon.c' '*_dotprod.c')" \
 	    TIDY_FLAGS='--target=aarch64-linux-gnu --sysroot=$(ARM64_SYSROOT)'
 
 .PHONY: arm64-lint arm64-sysroot arm64-programs arm64-test
