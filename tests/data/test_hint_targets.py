@@ -5,11 +5,7 @@ import math
 import numpy
 import pytest
 from support.daemon import split
-from support.striped_tours import read_rows, write_rows
-
-
-def frames_of(tour):
-    return [{**row, "path": tour.parent / row["path"]} for row in read_rows(tour)]
+from support.striped_tours import frames_of, read_rows, write_rows
 
 
 @pytest.fixture(scope="module")

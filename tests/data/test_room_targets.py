@@ -5,7 +5,7 @@ import numpy
 import pytest
 from PIL import Image, ImageFilter
 from support import scoring
-from support.striped_tours import read_rows, write_rows
+from support.striped_tours import frames_of, read_rows, write_rows
 
 LEFT_OUT = {"zone02", "zone05", "zone09"}
 
@@ -41,8 +41,7 @@ def default_model(train, store):
 
 @pytest.fixture(scope="module")
 def models_without_some_zones(train, store, tmp_path_factory):
-    rows = [{**row, "path": store / row["path"]} for row in read_rows(store / "tour4.csv")
-            if row["room"] not in LEFT_OUT]
+    rows = [row for row in frames_of(store / "tour4.csv") if row["room"] not in LEFT_OUT]
     tour = write_rows(tmp_path_factory.mktemp("tour") / "taught.csv", rows)
     return [train(tour, "--seed", seed) for seed in (1, 2, 3)]
 
@@ -80,7 +79,7 @@ def test_other_places_are_unknown_and_bare_corridors_are_not_blind(score, defaul
                                          ((4, 5, 7, 8, 15), 8)])
 def test_a_small_model_names_no_room_in_another_building(train, score, data, store, tmp_path,
                                                          zones, step):
-    rows = [{**row, "path": store / row["path"]} for row in read_rows(store / "tour4.csv")
+    rows = [row for row in frames_of(store / "tour4.csv")
             if int(row["room"].removeprefix("zone")) in zones]
     model = train(write_rows(tmp_path / "few.csv", rows[::step]))
     office = score(model, data / "rtabmap-office" / "tour.csv", "--fps", 1)["mean"]

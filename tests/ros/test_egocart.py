@@ -5,18 +5,18 @@ import statistics
 import numpy as np
 
 from ros.robot import COMPRESSED, ESTIMATE, POSE_KNOWN, SECOND, RosRobot, encoded, nanoseconds
-from support.striped_tours import read_rows, write_rows
+from support.striped_tours import frames_of, write_rows
 
 
 def read_tour(path):
-    return [({"format": "jpeg", "data": (path.parent / row["path"]).read_bytes()},
-             [float(row[name]) for name in ("x", "y", "heading")]) for row in read_rows(path)]
+    return [({"format": "jpeg", "data": row["path"].read_bytes()},
+             [float(row[name]) for name in ("x", "y", "heading")]) for row in frames_of(path)]
 
 
 def test_hinted_poses_are_within_two_metres(roomctl, data, start_daemon, start_bridge, start_peer,
                                             frames_source, tmp_path):
     model, store = tmp_path / "store.model", data / "egocart"
-    rows = [{**row, "path": store / row["path"]} for row in read_rows(store / "tour4.csv")[::10]]
+    rows = frames_of(store / "tour4.csv")[::10]
     roomctl("train", write_rows(tmp_path / "tenth.csv", rows), "-o", model)
     robot = RosRobot(start_peer(), COMPRESSED, ESTIMATE)
 

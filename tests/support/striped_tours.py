@@ -29,6 +29,11 @@ def read_rows(path):
         return list(csv.DictReader(file))
 
 
+def frames_of(tour):
+    """The rows, with paths that hold wherever they are written."""
+    return [{**row, "path": tour.parent / row["path"]} for row in read_rows(tour)]
+
+
 def write_tour(path, rooms, frames=20, seed=1):
     """A room's look depends on its place in `rooms`, so reordering them makes labels wrong."""
     random, rows = numpy.random.default_rng(seed), []
