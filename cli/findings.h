@@ -1,8 +1,8 @@
 /* All that `roomctl eval` found, and the three ways to show it. */
 #pragma once
 
-#include "core/places/hint_score.h"
 #include "core/score/evaluation.h"
+#include "core/score/hint_score.h"
 
 struct findings {
     const char *model_path;

@@ -2,7 +2,7 @@
 #include "core/roomd.h"
 
 #include "core/base/limits.h"
-#include "core/pipeline/recogniser.h"
+#include "core/localiser/recogniser.h"
 
 #include <locale.h>
 #include <math.h>
@@ -102,7 +102,8 @@ static bool step(struct roomd *roomd, double seconds, struct roomd_result *resul
     if (!isfinite(seconds))
         return fail(error, "the time of capture is not a finite number");
     struct recognition recognition;
-    recogniser_step(roomd->recogniser, &roomd->frame, seconds, &recognition);
+    recogniser_step(roomd->recogniser, &roomd->frame, &(struct frame){.seconds = seconds},
+                    &recognition);
     *result = (struct roomd_result){
         .state = room_state_name(recognition.state),
         .room = roomd_room_name(roomd, recognition.room),

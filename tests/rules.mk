@@ -46,8 +46,7 @@ sanitizer-test:
 
 # Under TSan the arithmetic on one thread's own arrays would take ten times as long as all the rest.
 ifneq ($(filter -fsanitize=thread,$(CFLAGS)),)
-ARITHMETIC := $(call objects,$(addprefix core/,kernels features learn sim track)) \
-    $(patsubst %,$(BUILD)/obj/core/%.o,train/views $(addprefix places/,peaks patch pairs geometry \
-    hamming hamming_avx2))
+ARITHMETIC := $(call objects,$(addprefix core/,kernels features learn sim rooms keypoints matching)) \
+    $(BUILD)/obj/core/train/augmentation.o
 $(ARITHMETIC): override CFLAGS += -fno-sanitize=thread -O3
 endif

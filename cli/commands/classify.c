@@ -3,7 +3,7 @@
 #include "cli/print.h"
 #include "core/base/numbers.h"
 #include "core/base/parallel.h"
-#include "core/pipeline/recogniser.h"
+#include "core/localiser/recogniser.h"
 
 #include <stdlib.h>
 
@@ -41,7 +41,7 @@ static bool classify_image(void *context, size_t index, int thread, struct error
     answer->ok = image_load(batch->paths[index], framing->aspect, &judge->frame, &answer->error);
     if (answer->ok) {
         recogniser_reset(judge->recogniser);
-        recogniser_step(judge->recogniser, &judge->frame, 0, &answer->seen);
+        recogniser_step(judge->recogniser, &judge->frame, &(struct frame){0}, &answer->seen);
     }
     return true;
 }

@@ -1,10 +1,10 @@
 /* roomctl places: what the place memory holds, and clearing it, with or without a daemon. */
-#include "core/places/places.h"
+#include "core/loops/places.h"
 #include "cli/command.h"
 #include "cli/print.h"
 #include "core/base/grow.h"
 #include "core/base/numbers.h"
-#include "core/places/store_file.h"
+#include "core/memory/store_file.h"
 #include "wire/control.h"
 #include "wire/fields.h"
 #include "wire/folders.h"

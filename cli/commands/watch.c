@@ -29,13 +29,13 @@ struct watch {
 
 static int compare_numbers(const void *number, const void *frame)
 {
-    int64_t a = *(const int64_t *)number, b = ((const struct tour_frame *)frame)->number;
+    int64_t a = *(const int64_t *)number, b = ((const struct frame *)frame)->number;
     return (a > b) - (a < b);
 }
 
 static const char *true_room(const struct tour *tour, int64_t number)
 {
-    const struct tour_frame *frame =
+    const struct frame *frame =
         tour ? bsearch(&number, tour->frames, tour->frame_count, sizeof *frame, compare_numbers)
              : NULL;
     return frame && frame->room != NO_ROOM ? tour->rooms[frame->room] : NULL;

@@ -34,12 +34,12 @@ struct map {
 static bool fit_to_poses(struct map *map, const struct tour *tour)
 {
     double left = INFINITY, right = -INFINITY, bottom = INFINITY, top = -INFINITY;
-    for (const struct tour_frame *at = tour->frames; at < tour->frames + tour->frame_count; at++) {
+    for (const struct frame *at = tour->frames; at < tour->frames + tour->frame_count; at++) {
         if (at->has_pose) {
-            left = fmin(left, at->x);
-            right = fmax(right, at->x);
-            bottom = fmin(bottom, at->y);
-            top = fmax(top, at->y);
+            left = fmin(left, at->pose.x);
+            right = fmax(right, at->pose.x);
+            bottom = fmin(bottom, at->pose.y);
+            top = fmax(top, at->pose.y);
         }
     }
     double extent = fmax(right - left, top - bottom);
@@ -56,11 +56,11 @@ static bool fit_to_poses(struct map *map, const struct tour *tour)
 static void gather(struct map *map, const struct evaluation *evaluation)
 {
     for (int i = 0; i < evaluation->tour->frame_count; i++) {
-        const struct tour_frame *frame = &evaluation->tour->frames[i];
+        const struct frame *frame = &evaluation->tour->frames[i];
         if (!frame->has_pose)
             continue;
-        int y = (int)((map->top - frame->y) / map->metres_per_cell * CELL_PIXELS);
-        int x = (int)((frame->x - map->left) / map->metres_per_cell * CELL_PIXELS);
+        int y = (int)((map->top - frame->pose.y) / map->metres_per_cell * CELL_PIXELS);
+        int x = (int)((frame->pose.x - map->left) / map->metres_per_cell * CELL_PIXELS);
         struct cell *cell = &map->cells[y / CELL_PIXELS * GRID + x / CELL_PIXELS];
         cell->x = x + (GRID - map->columns) * CELL_PIXELS / 2;
         cell->y = y;

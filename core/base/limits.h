@@ -4,6 +4,7 @@
 enum {
     MAX_ROOMS = 256,
     MAX_ROOM_NAME_BYTES = 200,
+    MAX_MAP_NAME_BYTES = 127,
     MAX_FRAMES = 500000, /* in all the tours of one command */
     MAX_IMAGE_SIDE = 32768,
     MAX_IMAGE_PIXELS = 256 << 20,

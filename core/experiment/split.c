@@ -24,7 +24,7 @@ static void list_other_recordings(struct split *split, const struct tour *tour, 
     for (int i = 0; i < split->training.count; i++)
         taught[tour->frames[split->training.frames[i]].room] = true;
     for (int i = 0, recording = trained_on; i < tour->frame_count; i++) {
-        const struct tour_frame *frame = &tour->frames[i];
+        const struct frame *frame = &tour->frames[i];
         if (frame->room == NO_ROOM || !taught[frame->room] || frame->recording == trained_on)
             continue;
         if (frame->recording != recording)
@@ -47,7 +47,7 @@ bool split_draw(struct split *split, const struct tour *tour, struct draw draw, 
         return false;
 
     for (int i = 0; i < count; i++) {
-        const struct tour_frame *frame = &tour->frames[i];
+        const struct frame *frame = &tour->frames[i];
         bool in_pool = draw.recording == ALL_RECORDINGS || frame->recording == draw.recording;
         rooms[i] = in_pool && frame->room != NO_ROOM ? frame->room : LEFT_OUT;
     }

@@ -86,7 +86,7 @@ static bool shows_fine_pattern(const struct image *frame)
     return MAX(across, down) > FINE_PATTERN_CONTRAST * count;
 }
 
-bool view_is_blind(const struct image *frame)
+bool image_is_blind(const struct image *frame)
 {
     return !shows_edges(frame) && !shows_fine_pattern(frame);
 }

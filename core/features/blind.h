@@ -3,4 +3,4 @@
 
 #include "core/image/image.h"
 
-bool view_is_blind(const struct image *frame);
+bool image_is_blind(const struct image *frame);

@@ -42,7 +42,7 @@ static bool chi2_gram(struct projection *projection, const struct histogram *lan
 }
 
 /* Fills `roots` with the landmarks' square roots, less the mean of the tour's own. */
-static void hellinger_gram(const struct histogram *landmarks, int strangers,
+static void hellinger_gram(const struct histogram *landmarks, int outliers,
                            const struct matrix *roots, float *centre, const struct matrix *gram)
 {
     for (int l = 0; l < roots->rows; l++)
@@ -50,7 +50,7 @@ static void hellinger_gram(const struct histogram *landmarks, int strangers,
             const struct histogram_entry *entry = &landmarks[l].entries[e];
             matrix_row(roots, l)[entry->bin] = sqrtf(entry->count * entry->unit);
         }
-    const struct matrix own = {roots->rows - strangers, roots->columns, roots->values};
+    const struct matrix own = {roots->rows - outliers, roots->columns, roots->values};
     matrix_centre(&own, &own, centre);
     for (int l = own.rows; l < roots->rows; l++)
         for (int bin = 0; bin < roots->columns; bin++)
@@ -104,7 +104,7 @@ static bool set_matrix(struct projection *projection, const struct matrix *matri
 }
 
 static bool learn_hellinger_basis(struct kernel_pca *pca, const struct histogram *landmarks,
-                                  int strangers, const struct matrix *gram, struct arena *arena,
+                                  int outliers, const struct matrix *gram, struct arena *arena,
                                   struct arena *scratch, struct error *error)
 {
     const int bins = pca->projection.bin_count;
@@ -112,7 +112,7 @@ static bool learn_hellinger_basis(struct kernel_pca *pca, const struct histogram
     ARENA_ARRAY(arena, pca->centre, bins);
     if (!arena_check(scratch, error) || !arena_check(arena, error))
         return false;
-    hellinger_gram(landmarks, strangers, &roots, pca->centre, gram);
+    hellinger_gram(landmarks, outliers, &roots, pca->centre, gram);
     if (!find_coefficients(gram, &pca->dimensions, &a, scratch, scratch, error))
         return false;
     pca->basis = matrix_new(bins, a.columns, arena);
@@ -123,7 +123,7 @@ static bool learn_hellinger_basis(struct kernel_pca *pca, const struct histogram
 }
 
 bool kernel_pca_learn(struct kernel_pca *pca, const struct recipe *recipe,
-                      const struct histogram *landmarks, int count, int strangers,
+                      const struct histogram *landmarks, int count, int outliers,
                       const struct kernels *kernels, const struct progress *progress,
                       struct arena *arena, struct error *error)
 {
@@ -139,7 +139,7 @@ bool kernel_pca_learn(struct kernel_pca *pca, const struct recipe *recipe,
     progress_report(progress, "Kernel PCA", 0, 1);
     ok = ok &&
          (chi2 ? find_coefficients(&gram, &pca->dimensions, &pca->basis, arena, &scratch, error)
-               : learn_hellinger_basis(pca, landmarks, strangers, &gram, arena, &scratch, error)) &&
+               : learn_hellinger_basis(pca, landmarks, outliers, &gram, arena, &scratch, error)) &&
          set_matrix(&pca->projection, &pca->basis, pca->centre, arena, error);
     progress_report(progress, "Kernel PCA", ok, 1);
     arena_free(&scratch);

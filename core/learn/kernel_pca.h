@@ -8,7 +8,7 @@
 
 #include "core/base/progress.h"
 #include "core/learn/linear_algebra.h"
-#include "core/pipeline/projection.h"
+#include "core/model/recipe.h"
 
 struct kernel_pca {
     int dimensions;               /* m: fewer than asked for, if K has a lower rank */
@@ -17,10 +17,10 @@ struct kernel_pca {
     float *centre;                /* what is subtracted from its input, or NULL */
 };
 
-/* Uses the recipe's features, kernel and dimensions. The last `strangers` landmarks add directions,
+/* Uses the recipe's features, kernel and dimensions. The last `outliers` landmarks add directions,
  * but do not move the centre. The result lives in `arena`. */
 bool kernel_pca_learn(struct kernel_pca *pca, const struct recipe *recipe,
-                      const struct histogram *landmarks, int count, int strangers,
+                      const struct histogram *landmarks, int count, int outliers,
                       const struct kernels *kernels, const struct progress *progress,
                       struct arena *arena, struct error *error);
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/learn/linear_algebra.h"
-#include "core/pipeline/classifier.h"
+#include "core/rooms/classifier.h"
 
 /* The samples, with their products worked out once for any number of fits. */
 struct svm_samples {

@@ -191,18 +191,18 @@ static void transfer_classifier(struct archive *archive, struct classifier *clas
     weights(archive, &classifier->biases, pair_count(room_count));
 }
 
-static void transfer_map(struct archive *archive, struct place_map *map, int room_count, int width)
+static void transfer_hmm(struct archive *archive, struct hmm *hmm, int room_count, int width)
 {
-    map->room_count = room_count;
-    map->width = width;
-    count(archive, &map->place_count, 0, room_count ? MAX_PLACES : 0, "the number of places");
-    ARRAY(archive, map->views, (size_t)width * place_map_stride(map));
-    floats(archive, &map->view_scales, map->place_count, 0);
-    floats(archive, &map->advance_rates, map->place_count, 0);
-    floats(archive, &map->jump_rates, room_count * room_count, 0);
-    ARRAY(archive, map->rooms, map->place_count);
-    for (int p = 0; p < map->place_count && !archive->failed; p++)
-        require(archive, map->rooms[p] < room_count, "a place's room");
+    hmm->room_count = room_count;
+    hmm->width = width;
+    count(archive, &hmm->state_count, 0, room_count ? MAX_HMM_STATES : 0, "the number of places");
+    ARRAY(archive, hmm->views, (size_t)width * hmm_stride(hmm));
+    floats(archive, &hmm->view_scales, hmm->state_count, 0);
+    floats(archive, &hmm->advance_rates, hmm->state_count, 0);
+    floats(archive, &hmm->jump_rates, room_count * room_count, 0);
+    ARRAY(archive, hmm->rooms, hmm->state_count);
+    for (int p = 0; p < hmm->state_count && !archive->failed; p++)
+        require(archive, hmm->rooms[p] < room_count, "a place's room");
 }
 
 bool model_transfer(struct archive *archive, struct model *model)
@@ -216,10 +216,11 @@ bool model_transfer(struct archive *archive, struct model *model)
         transfer_vocabulary(archive, &model->vocabularies[scale], &features->vocabulary);
     transfer_projection(archive, &model->projection, summary);
     transfer_classifier(archive, &model->classifier, summary->room_count, model->projection.width);
-    transfer_map(archive, &model->map, summary->room_count, model->projection.width);
+    transfer_hmm(archive, &model->hmm, summary->room_count, model->projection.width);
     struct calibration *calibration = &model->calibration;
     value(archive, calibration, sizeof *calibration);
-    require(archive, isfinite(calibration->familiar + calibration->untaught), "the calibration");
+    require(archive, isfinite(calibration->known_threshold + calibration->untaught),
+            "the calibration");
     for (int cue = 0; cue < CUE_COUNT; cue++)
         require(archive, fabsf(calibration->weights[cue]) < 1e9f, "the calibration");
     return require(archive, archive->mode == ARCHIVE_MEASURE || archive->position == archive->size,

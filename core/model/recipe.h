@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/features/describer.h"
+#include "core/features/projection.h"
 
-enum kernel { KERNEL_CHI2, KERNEL_HELLINGER };
 enum tangent_scale { TANGENTS_SUMMED, TANGENTS_NORMALISED };
 enum rejection { REJECT_BLIND = 1, REJECT_UNKNOWN = 2 };
 
@@ -20,7 +20,7 @@ enum invariance {
     INVARIANCE_COUNT
 };
 
-enum { MAX_BINS = 32768, MAX_DIMENSIONS = 2048, MAX_LANDMARKS = 8192, MAX_PLACES = 16384 };
+enum { MAX_BINS = 32768, MAX_DIMENSIONS = 2048, MAX_LANDMARKS = 8192, MAX_HMM_STATES = 16384 };
 
 struct recipe {
     char name[16];

@@ -65,7 +65,7 @@ static const struct key keys[] = {
     {"c", FIELD(cost), NUMBER, 1e-4, 1e5, .help = "the SVM's cost of a margin violation"},
     {"spread_labels", FIELD(spread_labels), ONE_OF, .choices = {"no", "yes"},
      .help = "give unlabelled frames the rooms of their neighbours in time and appearance"},
-    {"places", FIELD(places), WHOLE_NUMBER, 0, MAX_PLACES,
+    {"places", FIELD(places), WHOLE_NUMBER, 0, MAX_HMM_STATES,
      .help = "most views that the room filter follows; 0 judges each frame alone"},
     {"reject", FIELD(rejections), SOME_OF, .choices = {"blind", "unknown"},
      .help = "when to name no room: none, or some of blind, unknown"},

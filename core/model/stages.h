@@ -1,17 +1,17 @@
 /* The inside of a model, for the code that trains, stores and runs it. */
 #pragma once
 
+#include "core/features/projection.h"
 #include "core/model/model.h"
-#include "core/pipeline/classifier.h"
-#include "core/pipeline/projection.h"
-#include "core/track/tracker.h"
+#include "core/rooms/classifier.h"
+#include "core/rooms/room_filter.h"
 
 struct model {
     struct model_summary summary;
     struct vocabulary vocabularies[MAX_SCALES];
     struct projection projection;
     struct classifier classifier;
-    struct place_map map;
+    struct hmm hmm;
     struct calibration calibration;
     uint64_t *fingerprints; /* of the training frames, sorted */
     uint8_t *file;          /* the arrays above point into it */

@@ -23,7 +23,7 @@ static void fill_in_truth(struct evaluation *evaluation)
     for (int room = 0; room < tour->room_count; room++)
         truth_of[room] = find_or_add_room(evaluation, tour->rooms[room]);
     for (int i = 0; i < tour->frame_count; i++) {
-        const struct tour_frame *frame = &tour->frames[i];
+        const struct frame *frame = &tour->frames[i];
         evaluation->verdicts[i].truth = frame->room == NO_ROOM ? NO_ROOM : truth_of[frame->room];
         struct span *span = &evaluation->spans[frame->recording];
         if (!span->count++)

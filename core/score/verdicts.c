@@ -36,7 +36,7 @@ static void judge_batch(struct replay *replay, struct recogniser *recogniser,
     for (int i = 0; i < batch->span.count; i++) {
         int frame = batch->span.first + i;
         struct recognition seen;
-        recogniser_step(recogniser, &batch->frames[i], replay->tour->frames[frame].seconds, &seen);
+        recogniser_step(recogniser, &batch->frames[i], &replay->tour->frames[frame], &seen);
         struct verdict *verdict = &replay->verdicts[frame];
         verdict->raw = seen.raw;
         verdict->best = seen.best;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/progress.h"
-#include "core/pipeline/recogniser.h"
+#include "core/localiser/recogniser.h"
 #include "core/tour/tour.h"
 
 /* Rooms are the model's indices, or NO_ROOM. A `truth` past the model's last room is a room that

@@ -45,7 +45,7 @@ bool builder_offer(struct builder *builder, double seconds)
     return thinner_keeps(&builder->thinner, seconds);
 }
 
-bool builder_add(struct builder *builder, struct tour_frame frame, struct origin origin,
+bool builder_add(struct builder *builder, struct frame frame, struct origin origin,
                  struct error *error)
 {
     struct tour *tour = builder->tour;
@@ -62,7 +62,7 @@ bool builder_add(struct builder *builder, struct tour_frame frame, struct origin
     frame.number = builder->offered - 1;
     frame.seconds = builder->last_seconds;
     frame.follows_cut = builder->after_cut;
-    frame.heading = frame.has_pose ? frame.heading : NAN;
+    frame.pose.heading = frame.has_pose ? frame.pose.heading : NAN;
     builder->after_cut = false;
     tour->files->origins[tour->frame_count] = origin;
     tour->frames[tour->frame_count++] = frame;

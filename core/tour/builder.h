@@ -58,7 +58,7 @@ void builder_finish(struct builder *builder);
 /* Offers the next frame, with its own time or NAN. True if it is to be added. */
 bool builder_offer(struct builder *builder, double seconds);
 /* Adds the frame last offered. Of `frame`, only the room and the pose are read. */
-bool builder_add(struct builder *builder, struct tour_frame frame, struct origin origin,
+bool builder_add(struct builder *builder, struct frame frame, struct origin origin,
                  struct error *error);
 /* The next frame does not continue the last. */
 void builder_cut(struct builder *builder);

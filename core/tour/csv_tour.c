@@ -52,16 +52,15 @@ static char *find_image(const struct csv_tour *tour, const char *cell, struct er
     return is_file(path, error) ? path : NULL;
 }
 
-static bool read_pose(const struct table *table, int row, struct tour_frame *frame,
-                      struct error *error)
+static bool read_pose(const struct table *table, int row, struct frame *frame, struct error *error)
 {
     double x, y;
     if (!table_number(table, row, X, &x, error) || !table_number(table, row, Y, &y, error) ||
-        !table_number(table, row, HEADING, &frame->heading, error))
+        !table_number(table, row, HEADING, &frame->pose.heading, error))
         return false;
     frame->has_pose = !isnan(x);
-    frame->x = frame->has_pose ? x : 0;
-    frame->y = frame->has_pose ? y : 0;
+    frame->pose.x = frame->has_pose ? x : 0;
+    frame->pose.y = frame->has_pose ? y : 0;
     if (!isnan(x) != !isnan(y))
         fail(error, "a pose needs both x and y");
     else if (fabs(x) > MAX_METRES || fabs(y) > MAX_METRES)
@@ -87,7 +86,7 @@ static bool read_time(const struct table *table, int row, double *seconds, struc
 static bool read_row(const struct csv_tour *tour, int row, struct error *error)
 {
     const struct table *table = tour->table;
-    struct tour_frame frame = {.room = NO_ROOM};
+    struct frame frame = {.room = NO_ROOM};
     double seconds = NAN;
     if ((tour->has_times && !read_time(table, row, &seconds, error)) ||
         !read_pose(table, row, &frame, error))

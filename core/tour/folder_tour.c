@@ -18,7 +18,7 @@ bool read_image_file(struct builder *builder, const char *path, int room, struct
 {
     struct origin origin = {.path = builder_keep(builder, text_format(error, "%s", path), error)};
     builder_offer(builder, NAN);
-    return origin.path && builder_add(builder, (struct tour_frame){.room = room}, origin, error);
+    return origin.path && builder_add(builder, (struct frame){.room = room}, origin, error);
 }
 
 static const struct entry *find(const struct listing *listing, const char *name)

@@ -86,8 +86,8 @@ static bool add_shot(struct builder *builder, const struct shot *shot, const cha
     const struct sequence_name *name = &shot->name;
     if (!builder_offer(builder, name->seconds))
         return true;
-    struct tour_frame frame = {
-        .room = NO_ROOM, .has_pose = true, .x = name->x, .y = name->y, .heading = name->heading};
+    struct frame frame = {
+        .room = NO_ROOM, .has_pose = true, .pose = {name->x, name->y, name->heading}};
     const char *room = shot->line ? shot->room : name->room, *path = shot->entry->path;
     if (*room && !builder_room(builder, room, shot->line ? places : path, &frame.room, error))
         return shot->line ? fail(error, "%s:%d: %s", places, shot->line, error->message)

@@ -42,8 +42,7 @@ bool read_sim_tour(struct builder *builder, const char *name, struct error *erro
     drive->clip.close = close_drive;
     for (int number = 0; number < sim_frame_count(drive->sim); number++) {
         struct sim_pose pose = sim_pose(drive->sim, number);
-        struct tour_frame frame = {
-            .has_pose = true, .x = pose.x, .y = pose.y, .heading = pose.heading};
+        struct frame frame = {.has_pose = true, .pose = {pose.x, pose.y, pose.heading}};
         struct origin origin = {.clip = &drive->clip, .position = number, .number = number};
         builder_offer(builder, NAN);
         if (!builder_room(builder, sim_room_name(pose), name, &frame.room, error) ||

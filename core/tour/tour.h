@@ -1,24 +1,13 @@
 /* Tours: recordings with optional rooms, times and poses. One object may join several. */
 #pragma once
 
+#include "core/frame/frame.h"
 #include "core/image/image.h"
-
-enum { NO_ROOM = -1 };
-
-struct tour_frame {
-    int room;         /* an index into `rooms`, or NO_ROOM when unlabelled */
-    int recording;    /* which of the names given to tour_open() it came from */
-    int64_t number;   /* its place in that recording, from 0, before thinning */
-    double seconds;   /* its own time, or number / fps where the recording has none */
-    bool follows_cut; /* known not to continue the frame before: a new recording, folder or video */
-    bool has_pose;
-    double x, y, heading; /* metres and radians; heading is NAN if not given */
-};
 
 /* Read-only once open. */
 struct tour {
     int frame_count, room_count;
-    struct tour_frame *frames;
+    struct frame *frames;
     char **rooms; /* UTF-8, in natural order */
     struct tour_files *files;
     /* What the user should hear of, such as two spellings of a room that were joined. */

@@ -55,7 +55,7 @@ static bool add_frames(struct builder *builder, struct video *video, struct y4m 
                    (origin.number || fail(error, "%s: has no frames", video->clip.name));
         }
         if (wanted && (!keep(video, y4m, &origin.position, error) ||
-                       !builder_add(builder, (struct tour_frame){.room = room}, origin, error)))
+                       !builder_add(builder, (struct frame){.room = room}, origin, error)))
             return false;
     }
 }

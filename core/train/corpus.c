@@ -4,7 +4,7 @@
 #include "core/features/blind.h"
 #include "core/learn/kmeans.h"
 #include "core/model/stages.h"
-#include "core/train/views.h"
+#include "core/train/augmentation.h"
 
 #include <string.h>
 
@@ -42,7 +42,7 @@ static bool survey_frame(void *context, size_t frame, int thread, struct error *
     if (!tour_read(corpus->tour, frame, corpus->aspect, picture, error))
         return false;
     corpus->fingerprints[frame] = frame_fingerprint(picture);
-    corpus->blind[frame] = corpus->recipe.rejections & REJECT_BLIND && view_is_blind(picture);
+    corpus->blind[frame] = corpus->recipe.rejections & REJECT_BLIND && image_is_blind(picture);
     if ((int)frame < corpus->kept_count)
         memcpy(corpus->kept_pixels + frame * frame_bytes(corpus), picture->pixels,
                frame_bytes(corpus));
@@ -70,14 +70,14 @@ void corpus_look_at_view(const struct corpus *corpus, struct corpus_reader *read
                          enum invariance kind, int index, int count)
 {
     struct random random = frame_random(corpus, frame, kind, index);
-    view_draw(kind, index, count, &reader->frame, &random, &reader->view);
+    augment(kind, index, count, &reader->frame, &random, &reader->view);
     describer_look(reader->describer, &reader->view);
 }
 
-void corpus_look_at_stranger(const struct corpus *corpus, struct corpus_reader *reader, int index)
+void corpus_look_at_outlier(const struct corpus *corpus, struct corpus_reader *reader, int index)
 {
     struct random random = frame_random(corpus, index, INVARIANCE_COUNT, 1);
-    view_draw_stranger(&random, &reader->frame);
+    draw_synthetic_outlier(&random, &reader->frame);
     corpus_look_at_view(corpus, reader, index, INVARIANCE_LIGHT, 1, 1);
 }
 

@@ -44,7 +44,7 @@ void corpus_look_at_view(const struct corpus *corpus, struct corpus_reader *read
                          enum invariance kind, int index, int count);
 
 /* The same for a drawn picture of no room, which replaces the reader's frame. */
-void corpus_look_at_stranger(const struct corpus *corpus, struct corpus_reader *reader, int index);
+void corpus_look_at_outlier(const struct corpus *corpus, struct corpus_reader *reader, int index);
 
 /* A copy to keep, with `entries` NULL when the arena has failed. */
 struct histogram histogram_copy(const struct histogram *histogram, struct arena *arena);

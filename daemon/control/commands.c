@@ -67,7 +67,7 @@ static bool teach(struct daemon *daemon, const struct request *request, json_t *
 
 static bool stop_teaching(struct daemon *daemon, json_t *reply, struct error *error)
 {
-    struct lesson last;
+    struct teaching_status last;
     bool ok = recorder_stop(daemon->recorder, &last, error);
     json_put(reply, "stopped", lesson_json(&last));
     return ok;
@@ -89,7 +89,7 @@ static bool edit_taught(struct daemon *daemon, const struct request *request, js
                         struct error *error)
 {
     struct library *library = &daemon->library;
-    const struct lesson *lesson = recorder_lesson(daemon->recorder);
+    const struct teaching_status *lesson = recorder_lesson(daemon->recorder);
     if (lesson)
         return fail(error, "'%s' is being taught; first run 'roomctl teach --stop'", lesson->room);
     if (request->kind == REQUEST_RENAME_TOUR)

@@ -24,18 +24,18 @@ bool snapshots_add(struct snapshots *snapshots, const struct caller *caller, boo
     return true;
 }
 
-static json_t *describe(const struct view *view, bool png)
+static json_t *describe(const struct frame_buffer *view, bool png)
 {
     const struct image *image = &view->image;
-    double aspect =
-        view->frame.aspect > 0 ? view->frame.aspect : (double)image->width / image->height;
+    double aspect = view->frame.camera.aspect > 0 ? view->frame.camera.aspect
+                                                  : (double)image->width / image->height;
     return json_pack("{sIsosisisoss}", "frame", (json_int_t)view->frame.number, "stamp",
                      stamp_to_json(view->frame.stamp), "width", image->width, "height",
                      image->height, "aspect", json_rounded(aspect, 4), "format",
                      png ? "png" : "jpeg");
 }
 
-static void show(struct snapshots *snapshots, const struct view *view, bool png)
+static void show(struct snapshots *snapshots, const struct frame_buffer *view, bool png)
 {
     struct attachment picture = {0};
     struct error error;
@@ -64,7 +64,7 @@ static void refuse_oldest(struct snapshots *snapshots, const struct error *error
 
 double snapshots_serve(struct snapshots *snapshots)
 {
-    const struct view *view = pipeline_read_tap(snapshots->pipeline, TAP_SNAPSHOT);
+    const struct frame_buffer *view = pipeline_read_tap(snapshots->pipeline, TAP_SNAPSHOT);
     if (view) {
         show(snapshots, view, false);
         show(snapshots, view, true);

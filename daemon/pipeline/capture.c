@@ -15,7 +15,7 @@ static bool resize(struct image *image, int width, int height, struct error *err
 }
 
 static enum source_result read_view(struct source *source, struct framing framing,
-                                    struct view *view, struct error *error)
+                                    struct frame_buffer *view, struct error *error)
 {
     if (!resize(&view->image, framing.width, framing.height, error))
         return SOURCE_FAILED;
@@ -31,14 +31,15 @@ static struct framing teaching_framing(double aspect, int height)
     return (struct framing){.width = (int)lround(width), .height = (int)lround(width / aspect)};
 }
 
-static void send_to_tap(struct pipeline_tap *tap, int ticket, const struct source_frame *frame)
+static void send_to_tap(struct pipeline_tap *tap, int ticket, const struct frame *frame)
 {
     tap->filled->frame = *frame;
     tap->filled->ticket = ticket;
     queue_push(tap->queue, &tap->filled);
 }
 
-static bool feed_snapshots(struct pipeline *pipeline, const struct view *view, struct error *error)
+static bool feed_snapshots(struct pipeline *pipeline, const struct frame_buffer *view,
+                           struct error *error)
 {
     struct pipeline_tap *tap = &pipeline->taps[TAP_SNAPSHOT];
     int ticket = tap->ticket;
@@ -48,14 +49,14 @@ static bool feed_snapshots(struct pipeline *pipeline, const struct view *view, s
     if (!resize(&tap->filled->image, seen->width, seen->height, error))
         return false;
     memcpy(tap->filled->image.pixels, seen->pixels, (size_t)seen->stride * seen->height);
-    struct source_frame frame = view->frame;
+    struct frame frame = view->frame;
     if (view->engine && view->engine->summary->framing.aspect > 0)
-        frame.aspect = view->engine->summary->framing.aspect;
+        frame.camera.aspect = view->engine->summary->framing.aspect;
     send_to_tap(tap, ticket, &frame);
     return true;
 }
 
-static enum source_result feed_teaching(struct pipeline *pipeline, const struct source_frame *frame,
+static enum source_result feed_teaching(struct pipeline *pipeline, const struct frame *frame,
                                         struct error *error)
 {
     struct pipeline_tap *tap = &pipeline->taps[TAP_TEACHING];
@@ -63,7 +64,7 @@ static enum source_result feed_teaching(struct pipeline *pipeline, const struct 
     if (!ticket)
         return SOURCE_FRAME;
     struct framing whole =
-        teaching_framing(frame->aspect, pipeline->options.settings->picture_height);
+        teaching_framing(frame->camera.aspect, pipeline->options.settings->picture_height);
     enum source_result result = read_view(pipeline->options.source, whole, tap->filled, error);
     if (result == SOURCE_FRAME)
         send_to_tap(tap, ticket, frame);
@@ -73,13 +74,13 @@ static enum source_result feed_teaching(struct pipeline *pipeline, const struct 
 static enum source_result capture_frame(struct pipeline *pipeline, struct error *error)
 {
     struct source *source = pipeline->options.source;
-    struct source_frame frame;
+    struct frame frame;
     enum source_result result = source_next(source, &frame, error);
     if (result != SOURCE_FRAME)
         return result;
     pipeline->frames_begun++;
 
-    struct view *view = pipeline->captured;
+    struct frame_buffer *view = pipeline->captured;
     view->frame = frame;
     pthread_mutex_lock(&pipeline->mutex);
     view->engine = engine_hold(pipeline->engine);

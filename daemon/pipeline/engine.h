@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/limits.h"
-#include "core/pipeline/recogniser.h"
+#include "core/localiser/recogniser.h"
 
 #include <stdatomic.h>
 

@@ -15,9 +15,9 @@
 #define SAVE_NANOSECONDS (3 * NANOSECONDS_PER_SECOND)
 #define RETRY_NANOSECONDS (10 * NANOSECONDS_PER_SECOND)
 
-struct parcel {
+struct buffer {
     struct image image;
-    struct hint_frame frame;
+    enum origin origin;
     struct keyframe identity;
 };
 
@@ -30,16 +30,16 @@ struct hints {
     struct hints_options options;
     char *path;
     struct thread thread;
-    struct parcel parcels[2];
+    struct buffer buffers[2];
 
     /* The thread's own. */
     struct places *places; /* NULL if it could not be made */
-    struct parcel *working;
+    struct buffer *working;
     int64_t save_at; /* monotonic; 0 when nothing waits */
 
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    struct parcel *mailbox;
+    struct buffer *mailbox;
     bool has_mail, stopping;
     bool is_undecided; /* which memory to open */
     struct clearing *clearing;
@@ -89,9 +89,9 @@ static const char *choose_path(struct hints *hints)
 {
     pthread_mutex_lock(&hints->lock);
     bool has_choice = hints->is_undecided;
-    while (has_choice && hints->mailbox->frame.origin == ORIGIN_UNKNOWN && !hints->stopping)
+    while (has_choice && hints->mailbox->origin == ORIGIN_UNKNOWN && !hints->stopping)
         pthread_cond_wait(&hints->changed, &hints->lock);
-    enum origin origin = has_choice ? hints->mailbox->frame.origin : ORIGIN_CAMERA;
+    enum origin origin = has_choice ? hints->mailbox->origin : ORIGIN_CAMERA;
     hints->is_undecided = false;
     hints->status.is_recording = origin == ORIGIN_RECORDING;
     pthread_mutex_unlock(&hints->lock);
@@ -116,10 +116,10 @@ static void load(struct hints *hints)
 
 static enum place_outcome step(struct hints *hints)
 {
-    struct parcel *parcel = hints->working;
-    struct hint_frame *frame = &parcel->frame;
+    struct buffer *buffer = hints->working;
+    const struct frame *frame = &buffer->identity.frame;
     struct place_result result;
-    places_step(hints->places, &parcel->image, frame->seconds, &parcel->identity, &result);
+    places_step(hints->places, &buffer->image, frame->seconds, &buffer->identity, &result);
     if (result.outcome == PLACE_HINT)
         publish(hints, (struct hint_event){HINT_FOUND, frame, .match = &result.match});
     if (result.has_evicted)
@@ -127,7 +127,7 @@ static enum place_outcome step(struct hints *hints)
                 (struct hint_event){HINT_KEYFRAME_REMOVED, frame, .keyframe = &result.evicted});
     if (result.added)
         publish(hints,
-                (struct hint_event){HINT_KEYFRAME_ADDED, frame, .keyframe = &parcel->identity});
+                (struct hint_event){HINT_KEYFRAME_ADDED, frame, .keyframe = &buffer->identity});
     take_stock(hints);
     return result.outcome;
 }
@@ -135,9 +135,9 @@ static enum place_outcome step(struct hints *hints)
 /* The three serve_ functions are called with the lock, and work without it. */
 static void serve_mail(struct hints *hints)
 {
-    struct parcel *parcel = hints->mailbox;
+    struct buffer *buffer = hints->mailbox;
     hints->mailbox = hints->working;
-    hints->working = parcel;
+    hints->working = buffer;
     hints->has_mail = false;
     pthread_cond_broadcast(&hints->changed);
     if (!hints->places) {
@@ -211,12 +211,12 @@ static void *run(void *context)
 }
 
 /* The system gives memory only to the pages that a frame has used. */
-static bool prepare_parcel(struct parcel *parcel, const char *run_name, struct error *error)
+static bool prepare_buffer(struct buffer *buffer, const char *run_name, struct error *error)
 {
-    if ((size_t)snprintf(parcel->identity.run, sizeof parcel->identity.run, "%s", run_name) >
+    if ((size_t)snprintf(buffer->identity.run, sizeof buffer->identity.run, "%s", run_name) >
         MAX_RUN_NAME_BYTES)
         return fail(error, "the run's name is too long for the place memory");
-    return image_new(&parcel->image, MAX_WORKING_SIDE, MAX_WORKING_SIDE, error);
+    return image_new(&buffer->image, MAX_WORKING_SIDE, MAX_WORKING_SIDE, error);
 }
 
 struct hints *hints_new(const struct hints_options *options, struct error *error)
@@ -225,15 +225,15 @@ struct hints *hints_new(const struct hints_options *options, struct error *error
     if (!hints)
         return NULL;
     hints->options = *options;
-    hints->mailbox = &hints->parcels[0];
-    hints->working = &hints->parcels[1];
+    hints->mailbox = &hints->buffers[0];
+    hints->working = &hints->buffers[1];
     hints->status.loading = true;
     hints->is_undecided = options->path && options->path_needs_camera;
     pthread_mutex_init(&hints->lock, NULL);
     pthread_cond_init(&hints->changed, NULL);
     if ((!options->path || (hints->path = text_format(error, "%s", options->path))) &&
-        prepare_parcel(hints->mailbox, options->run, error) &&
-        prepare_parcel(hints->working, options->run, error) &&
+        prepare_buffer(hints->mailbox, options->run, error) &&
+        prepare_buffer(hints->working, options->run, error) &&
         thread_start(&hints->thread, "hints", run, hints, error))
         return hints;
     hints_free(hints);
@@ -257,37 +257,35 @@ void hints_free(struct hints *hints)
         return;
     hints_finish(hints);
     places_free(hints->places);
-    image_free(&hints->parcels[0].image);
-    image_free(&hints->parcels[1].image);
+    image_free(&hints->buffers[0].image);
+    image_free(&hints->buffers[1].image);
     pthread_cond_destroy(&hints->changed);
     pthread_mutex_destroy(&hints->lock);
     free(hints->path);
     free(hints);
 }
 
-static void write_parcel(struct parcel *parcel, const struct image *image,
-                         const struct hint_frame *frame)
+static void write_buffer(struct buffer *buffer, const struct image *image,
+                         const struct frame *frame, const char *room)
 {
-    parcel->image.width = parcel->image.stride = image->width;
-    parcel->image.height = image->height;
+    buffer->image.width = buffer->image.stride = image->width;
+    buffer->image.height = image->height;
     for (int y = 0; y < image->height; y++)
-        memcpy(parcel->image.pixels + y * image->width, image->pixels + y * image->stride,
+        memcpy(buffer->image.pixels + y * image->width, image->pixels + y * image->stride,
                image->width);
-    parcel->identity.frame = frame->number;
-    parcel->identity.stamp = frame->stamp;
-    snprintf(parcel->identity.room, sizeof parcel->identity.room, "%s",
-             frame->room ? frame->room : "");
-    parcel->frame = *frame;
-    parcel->frame.room = frame->room ? parcel->identity.room : NULL;
+    buffer->identity.frame = *frame;
+    snprintf(buffer->identity.room, sizeof buffer->identity.room, "%s", room);
 }
 
-void hints_offer(struct hints *hints, const struct image *image, const struct hint_frame *frame)
+void hints_offer(struct hints *hints, const struct image *image, const struct frame *frame,
+                 const char *room, enum origin origin)
 {
     pthread_mutex_lock(&hints->lock);
     while (hints->has_mail && hints->options.lossless)
         pthread_cond_wait(&hints->changed, &hints->lock);
     hints->status.skipped += hints->has_mail;
-    write_parcel(hints->mailbox, image, frame);
+    write_buffer(hints->mailbox, image, frame, room);
+    hints->mailbox->origin = origin;
     hints->has_mail = true;
     pthread_mutex_unlock(&hints->lock);
     pthread_cond_broadcast(&hints->changed);

@@ -2,21 +2,12 @@
  * ever delays a live room label. */
 #pragma once
 
-#include "core/places/places.h"
+#include "core/loops/places.h"
 #include "daemon/sources/source.h"
 
 #define RECORDING_ADVICE                                                                           \
     "the pipe runs ahead of real time, like a recording, so its places are not kept: give "        \
     "--state to keep them"
-
-/* The frame that an event is about. */
-struct hint_frame {
-    int64_t number;
-    int64_t stamp, monotonic; /* nanoseconds */
-    double seconds;           /* the source's steady clock, as given to the recogniser */
-    const char *room;         /* NULL if none is named */
-    enum origin origin;
-};
 
 enum hint_event_kind {
     HINT_FOUND,            /* `frame` shows the place of `match` */
@@ -28,7 +19,7 @@ enum hint_event_kind {
 /* Valid during the call only. */
 struct hint_event {
     enum hint_event_kind kind;
-    const struct hint_frame *frame;
+    const struct frame *frame;
     const struct place_match *match;
     const struct keyframe *keyframe;
 };
@@ -64,7 +55,8 @@ void hints_free(struct hints *hints);
 
 /* From one thread, for every frame, blind ones too. Copies what it needs and allocates nothing.
  * The size of `image` may change from call to call. */
-void hints_offer(struct hints *hints, const struct image *image, const struct hint_frame *frame);
+void hints_offer(struct hints *hints, const struct image *image, const struct frame *frame,
+                 const char *room, enum origin origin);
 
 /* From any thread. Never waits for the disk. */
 void hints_get_status(struct hints *hints, struct hints_status *status);

@@ -9,20 +9,21 @@ enum { REPLAY_CAPACITY = 16, TEACHING_CAPACITY = 16 };
 
 static void release_view(void *item)
 {
-    struct view *view = item;
+    struct frame_buffer *view = item;
     image_free(&view->image);
     engine_release(&view->engine);
 }
 
 static void release_news(void *item)
 {
-    engine_release(&((struct news *)item)->engine);
+    engine_release(&((struct event *)item)->engine);
 }
 
-static struct queue *view_queue_new(int capacity, bool lossless, struct view **producer,
-                                    struct view **consumer, struct error *error)
+static struct queue *view_queue_new(int capacity, bool lossless, struct frame_buffer **producer,
+                                    struct frame_buffer **consumer, struct error *error)
 {
-    struct queue_settings settings = {sizeof(struct view), capacity, 2, lossless, release_view};
+    struct queue_settings settings = {sizeof(struct frame_buffer), capacity, 2, lossless,
+                                      release_view};
     struct queue *queue = queue_new(&settings, error);
     if (queue) {
         *producer = queue_first_item(queue);
@@ -40,22 +41,22 @@ static bool make_tap(struct pipeline_tap *tap, int capacity, bool lossless, stru
 static bool make_queues(struct pipeline *pipeline, struct error *error)
 {
     bool lossless = pipeline->lossless;
-    struct queue_settings news = {sizeof(struct news), NEWS_CAPACITY, 3, lossless, release_news};
-    pipeline->news = queue_new(&news, error);
-    if (!pipeline->news)
+    struct queue_settings news = {sizeof(struct event), EVENT_CAPACITY, 3, lossless, release_news};
+    pipeline->events = queue_new(&news, error);
+    if (!pipeline->events)
         return false;
-    pipeline->labelled = queue_first_item(pipeline->news);
-    pipeline->hinted = queue_first_item(pipeline->news);
-    pipeline->published = queue_first_item(pipeline->news);
+    pipeline->labelled = queue_first_item(pipeline->events);
+    pipeline->hinted = queue_first_item(pipeline->events);
+    pipeline->published = queue_first_item(pipeline->events);
     pipeline->views = view_queue_new(lossless ? REPLAY_CAPACITY : 1, lossless, &pipeline->captured,
                                      &pipeline->worked_on, error);
     return pipeline->views && make_tap(&pipeline->taps[TAP_SNAPSHOT], 1, false, error) &&
            make_tap(&pipeline->taps[TAP_TEACHING], TEACHING_CAPACITY, lossless, error);
 }
 
-void pipeline_send(struct pipeline *pipeline, struct news **news)
+void pipeline_send(struct pipeline *pipeline, struct event **news)
 {
-    if (!queue_push(pipeline->news, news) && (*news)->topic == TOPIC_ROOM)
+    if (!queue_push(pipeline->events, news) && (*news)->topic == TOPIC_ROOM)
         status_count_dropped(pipeline->status);
     engine_release(&(*news)->engine);
 }
@@ -63,13 +64,11 @@ void pipeline_send(struct pipeline *pipeline, struct news **news)
 static void send_hint_event(void *context, const struct hint_event *event)
 {
     struct pipeline *pipeline = context;
-    struct news *news = pipeline->hinted;
+    struct event *news = pipeline->hinted;
     news->topic = event->kind == HINT_FOUND ? TOPIC_HINT : TOPIC_KEYFRAME;
     news->event = event->kind;
     if (event->kind != HINT_MEMORY_CLEARED) {
-        news->frame = (struct source_frame){.number = event->frame->number,
-                                            .stamp = event->frame->stamp,
-                                            .monotonic = event->frame->monotonic};
+        news->frame = *event->frame;
         news->match = event->kind == HINT_FOUND
                           ? *event->match
                           : (struct place_match){.keyframe = *event->keyframe};
@@ -160,7 +159,7 @@ bool pipeline_stop(struct pipeline *pipeline, double linger, struct error *error
     thread_join(&pipeline->worker);
     if (pipeline->hints)
         hints_finish(pipeline->hints);
-    queue_close(pipeline->news);
+    queue_close(pipeline->events);
     thread_join(&pipeline->publisher);
     int milliseconds = (int)(linger * 1000);
     zmq_setsockopt(listener_socket(pipeline->listener), ZMQ_LINGER, &milliseconds,
@@ -177,7 +176,7 @@ void pipeline_free(struct pipeline *pipeline)
     for (enum tap tap = 0; tap < TAP_COUNT; tap++)
         queue_free(pipeline->taps[tap].queue);
     queue_free(pipeline->views);
-    queue_free(pipeline->news);
+    queue_free(pipeline->events);
     engine_release(&pipeline->engine);
     status_free(pipeline->status);
     pthread_mutex_destroy(&pipeline->mutex);
@@ -204,7 +203,7 @@ void pipeline_set_tap(struct pipeline *pipeline, enum tap tap, int ticket)
     pipeline->taps[tap].ticket = ticket;
 }
 
-const struct view *pipeline_read_tap(struct pipeline *pipeline, enum tap tap)
+const struct frame_buffer *pipeline_read_tap(struct pipeline *pipeline, enum tap tap)
 {
     struct pipeline_tap *chosen = &pipeline->taps[tap];
     while (queue_pop(chosen->queue, &chosen->read))

@@ -14,8 +14,8 @@
 #include "daemon/sources/source.h"
 
 /* A frame on its way: the item of the worker's queue and of the taps. */
-struct view {
-    struct source_frame frame;
+struct frame_buffer {
+    struct frame frame;
     struct image image;
     struct engine *engine; /* for the worker */
     int ticket;            /* from a tap: the one that it was opened with */
@@ -63,7 +63,7 @@ const struct engine *pipeline_engine(const struct pipeline *pipeline);
 /* Frames flow to a tap while its ticket is not 0. */
 void pipeline_set_tap(struct pipeline *pipeline, enum tap tap, int ticket);
 /* The next view of the present ticket, valid until the next call; or NULL. */
-const struct view *pipeline_read_tap(struct pipeline *pipeline, enum tap tap);
+const struct frame_buffer *pipeline_read_tap(struct pipeline *pipeline, enum tap tap);
 /* As queue_doorbell(). */
 int pipeline_tap_doorbell(struct pipeline *pipeline, enum tap tap);
 

@@ -3,7 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/numbers.h"
 #include "daemon/json.h"
-#include "daemon/pipeline/wording.h"
+#include "daemon/pipeline/serialiser.h"
 #include "wire/log.h"
 
 #include <errno.h>
@@ -108,20 +108,20 @@ static void send_status(struct publisher *publisher, bool stopping)
     send_object(publisher, TOPIC_STATUS, fields);
 }
 
-static void send_place_event(struct publisher *publisher, const struct news *news)
+static void send_place_event(struct publisher *publisher, const struct event *news)
 {
     json_t *fields = begin_object(publisher, news->topic);
-    wording_add_place_event(fields, news);
+    serialiser_add_place_event(fields, news);
     send_object(publisher, news->topic, fields);
 }
 
-static void send_label_as(struct publisher *publisher, enum topic topic, const struct news *news)
+static void send_label_as(struct publisher *publisher, enum topic topic, const struct event *news)
 {
-    send_line(publisher, wording_write_label(begin_line(publisher, topic), topic,
-                                             publisher->sequence[topic]++, news));
+    send_line(publisher, serialiser_write_label(begin_line(publisher, topic), topic,
+                                                publisher->sequence[topic]++, news));
 }
 
-static void send_label(struct publisher *publisher, struct news *news)
+static void send_label(struct publisher *publisher, struct event *news)
 {
     send_label_as(publisher, TOPIC_ROOM, news);
     status_count_label(publisher->pipeline->status, news->frame.monotonic, news->engine,
@@ -136,7 +136,7 @@ static int send_waiting_news(struct publisher *publisher)
 {
     struct pipeline *pipeline = publisher->pipeline;
     int count = 0;
-    for (; count < NEWS_CAPACITY && queue_pop(pipeline->news, &pipeline->published); count++)
+    for (; count < EVENT_CAPACITY && queue_pop(pipeline->events, &pipeline->published); count++)
         if (pipeline->published->topic == TOPIC_ROOM)
             send_label(publisher, pipeline->published);
         else
@@ -209,9 +209,9 @@ static void wait_for_news(struct publisher *publisher, double seconds, int just_
     struct pipeline *pipeline = publisher->pipeline;
     zmq_pollitem_t items[] = {{.socket = publisher->socket, .events = ZMQ_POLLIN},
                               {.events = ZMQ_POLLIN}};
-    bool naps = pipeline->lossless && just_sent && just_sent < NEWS_CAPACITY;
+    bool naps = pipeline->lossless && just_sent && just_sent < EVENT_CAPACITY;
     if (!naps)
-        items[1].fd = queue_doorbell(pipeline->news);
+        items[1].fd = queue_doorbell(pipeline->events);
     zmq_poll(items, naps ? 1 : 2, (long)ceil(1000 * (naps ? MIN(REPLAY_NAP, seconds) : seconds)));
     if (items[0].revents)
         read_subscriptions(publisher);
@@ -235,7 +235,7 @@ static char *envelope_text(const struct status *status)
 
 static void publish_until_finished(struct publisher *publisher)
 {
-    while (!queue_is_finished(publisher->pipeline->news)) {
+    while (!queue_is_finished(publisher->pipeline->events)) {
         int sent = send_waiting_news(publisher);
         double seconds = do_what_is_due(publisher);
         flush_printing(publisher);
@@ -265,7 +265,7 @@ void *publisher_run(void *context)
         publish_until_finished(&publisher);
     else
         pipeline_fail(pipeline, &(struct error){"out of memory"});
-    queue_close(pipeline->news);
+    queue_close(pipeline->events);
     free(publisher.line);
     free(publisher.envelope);
     return NULL;

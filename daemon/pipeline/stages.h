@@ -6,12 +6,12 @@
 #include "daemon/pipeline/pipeline.h"
 #include "wire/message.h"
 
-enum { NEWS_CAPACITY = 128 };
+enum { EVENT_CAPACITY = 128 };
 
 /* What the worker and the hint thread hand to the publisher. */
-struct news {
+struct event {
     enum topic topic; /* TOPIC_ROOM, TOPIC_HINT or TOPIC_KEYFRAME */
-    struct source_frame frame;
+    struct frame frame;
 
     enum hint_event_kind event;
     struct place_match match; /* of a keyframe event, only match.keyframe */
@@ -24,7 +24,7 @@ struct news {
 
 struct pipeline_tap {
     struct queue *queue;
-    struct view *filled, *read; /* the capture thread's, and the main thread's */
+    struct frame_buffer *filled, *read; /* the capture thread's, and the main thread's */
     atomic_int ticket;
 };
 
@@ -36,9 +36,9 @@ struct pipeline {
     struct listener *listener;
 
     struct thread capture, worker, publisher;
-    struct queue *views, *news;
-    struct view *captured, *worked_on;
-    struct news *labelled, *hinted, *published;
+    struct queue *views, *events;
+    struct frame_buffer *captured, *worked_on;
+    struct event *labelled, *hinted, *published;
     struct pipeline_tap taps[TAP_COUNT];
 
     _Atomic enum pipeline_state state;
@@ -59,7 +59,7 @@ void *publisher_run(void *context);
 struct listener *publisher_listen(const struct pipeline *pipeline, struct error *error);
 
 /* Passes on `*news`, and leaves a blank one there. */
-void pipeline_send(struct pipeline *pipeline, struct news **news);
+void pipeline_send(struct pipeline *pipeline, struct event **news);
 
 /* Tells the main thread. The state only ever advances. */
 void pipeline_advance(struct pipeline *pipeline, enum pipeline_state state);

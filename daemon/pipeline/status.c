@@ -36,7 +36,7 @@ struct status {
     pthread_mutex_t mutex; /* guards the rest */
     char model[17];
     struct error problems[PROBLEM_COUNT];
-    struct lesson lesson; /* none while its room is empty */
+    struct teaching_status lesson; /* none while its room is empty */
     long long labelled;
     struct timing timings[REMEMBERED_LABELS];
     struct latest latest;
@@ -94,10 +94,10 @@ void status_set_problem(struct status *status, enum problem problem, const char 
     pthread_mutex_unlock(&status->mutex);
 }
 
-void status_set_lesson(struct status *status, const struct lesson *lesson)
+void status_set_lesson(struct status *status, const struct teaching_status *lesson)
 {
     pthread_mutex_lock(&status->mutex);
-    status->lesson = lesson ? *lesson : (struct lesson){0};
+    status->lesson = lesson ? *lesson : (struct teaching_status){0};
     pthread_mutex_unlock(&status->mutex);
 }
 
@@ -131,7 +131,7 @@ json_t *status_envelope(const struct status *status)
     return message;
 }
 
-json_t *lesson_json(const struct lesson *lesson)
+json_t *lesson_json(const struct teaching_status *lesson)
 {
     if (!*lesson->room)
         return json_null();

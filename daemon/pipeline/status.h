@@ -11,13 +11,13 @@
 enum problem { PROBLEM_MODEL, PROBLEM_STATE, PROBLEM_TEACHING, PROBLEM_COUNT };
 
 /* The recording of one room. */
-struct lesson {
+struct teaching_status {
     char room[MAX_ROOM_NAME_BYTES + 1], tour[MAX_ROOM_NAME_BYTES + 1];
     int frames, blind, duplicates;
     double deadline; /* on CLOCK_MONOTONIC */
 };
 
-json_t *lesson_json(const struct lesson *lesson);
+json_t *lesson_json(const struct teaching_status *lesson);
 
 struct status;
 
@@ -32,7 +32,7 @@ void status_set_hints(struct status *status, struct hints *hints);
 /* NULL clears each of these. */
 void status_set_model(struct status *status, const char *id);
 void status_set_problem(struct status *status, enum problem problem, const char *advice);
-void status_set_lesson(struct status *status, const struct lesson *lesson);
+void status_set_lesson(struct status *status, const struct teaching_status *lesson);
 
 void status_count_dropped(struct status *status);
 /* `captured` is in nanoseconds on CLOCK_MONOTONIC. */

@@ -7,16 +7,16 @@
 #include <stdio.h>
 #include <string.h>
 
-static void recognise(const struct view *view, bool embedding_wanted, struct news *news)
+static void recognise(const struct frame_buffer *view, bool embedding_wanted, struct event *news)
 {
     struct recognition *result = &news->recognition;
     if (!view->engine) {
-        enum room_state state = view_is_blind(&view->image) ? ROOM_BLIND : ROOM_UNKNOWN;
+        enum room_state state = image_is_blind(&view->image) ? ROOM_BLIND : ROOM_UNKNOWN;
         *result = (struct recognition){.state = state, .raw = -1, .best = -1, .room = -1};
         return;
     }
     const struct model_summary *summary = view->engine->summary;
-    recogniser_step(view->engine->recogniser, &view->image, view->frame.seconds, result);
+    recogniser_step(view->engine->recogniser, &view->image, &view->frame, result);
     if (summary->room_count)
         result->scores = memcpy(news->scores, result->scores, summary->room_count * sizeof(float));
     result->embedding = embedding_wanted ? memcpy(news->embedding, result->embedding,
@@ -25,10 +25,10 @@ static void recognise(const struct view *view, bool embedding_wanted, struct new
 }
 
 /* `room` holds the previous frame's room: by name, because the model may have changed since. */
-static void work_on(struct pipeline *pipeline, struct view *view,
+static void work_on(struct pipeline *pipeline, struct frame_buffer *view,
                     char room[MAX_ROOM_NAME_BYTES + 1])
 {
-    struct news *news = pipeline->labelled;
+    struct event *news = pipeline->labelled;
     news->topic = TOPIC_ROOM;
     news->frame = view->frame;
     recognise(view, pipeline->embedding_wanted, news);
@@ -40,11 +40,9 @@ static void work_on(struct pipeline *pipeline, struct view *view,
     view->engine = NULL;
     pipeline_send(pipeline, &pipeline->labelled);
 
-    const struct source_frame *frame = &view->frame;
     if (pipeline->hints)
-        hints_offer(pipeline->hints, &view->image,
-                    &(struct hint_frame){frame->number, frame->stamp, frame->monotonic,
-                                         frame->seconds, *room ? room : NULL, frame->origin});
+        hints_offer(pipeline->hints, &view->image, &view->frame, room,
+                    source_origin(pipeline->options.source));
     pipeline->frames_labelled++;
 }
 

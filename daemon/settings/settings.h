@@ -1,7 +1,7 @@
 /* Everything that can be configured, from the command line, the file, or by default. */
 #pragma once
 
-#include "core/places/places.h"
+#include "core/loops/places.h"
 #include "daemon/sockets/gate.h"
 
 #include <limits.h>

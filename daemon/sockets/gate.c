@@ -1,6 +1,6 @@
 #include "daemon/sockets/gate.h"
 
-#include "daemon/sockets/doorman.h"
+#include "daemon/sockets/zap_handler.h"
 #include "wire/keys.h"
 
 #include <errno.h>
@@ -20,7 +20,7 @@ enum { SOCKET_MODE = 0660, KEEPALIVE_SECONDS = 30, LOCK_ATTEMPTS = 100, LOCK_MIC
 struct gate {
     void *context;
     struct key_pair keys;
-    struct doorman *doorman; /* NULL without keys */
+    struct zap_handler *zap_handler; /* NULL without keys */
 };
 
 struct binding {
@@ -42,7 +42,7 @@ static bool take_keys(struct gate *gate, const char *key, const char *clients, s
     if (!key || !clients)
         return fail(error, "[security] needs both 'key' and 'clients'");
     return key_load_secret(key, &gate->keys, error) &&
-           (gate->doorman = doorman_new(gate->context, clients, error)) != NULL;
+           (gate->zap_handler = zap_handler_new(gate->context, clients, error)) != NULL;
 }
 
 struct gate *gate_new(const char *key, const char *clients, struct error *error)
@@ -65,7 +65,7 @@ void gate_free(struct gate *gate)
         return;
     if (gate->context) {
         zmq_ctx_shutdown(gate->context);
-        doorman_free(gate->doorman);
+        zap_handler_free(gate->zap_handler);
         /* A signal cuts the wait short, as whoever sent it wants. */
         zmq_ctx_term(gate->context);
     }
@@ -76,7 +76,7 @@ static bool parse_allowed(const struct gate *gate, const char *text, struct endp
                           struct error *error)
 {
     return endpoint_parse(endpoint, text, error) &&
-           (endpoint->reach != REACH_NETWORK || gate->doorman ||
+           (endpoint->reach != REACH_NETWORK || gate->zap_handler ||
             fail(error,
                  "%s can be reached from other machines, so it needs CURVE keys: make them with "
                  "'roomctl keys', and set 'key' and 'clients' under [security]",
@@ -97,7 +97,7 @@ static bool set_option(void *socket, int option, int value)
 static bool bind_socket(const struct gate *gate, void *socket, const struct endpoint *endpoint,
                         struct error *error)
 {
-    bool curve = gate->doorman && endpoint->reach != REACH_IPC;
+    bool curve = gate->zap_handler && endpoint->reach != REACH_IPC;
     return (set_option(socket, ZMQ_IPV6, endpoint_is_ipv6(endpoint)) &&
             set_option(socket, ZMQ_CURVE_SERVER, curve) &&
             (!curve || !zmq_setsockopt(socket, ZMQ_CURVE_SECRETKEY, gate->keys.secret_key,

@@ -120,25 +120,25 @@ static bool age_by_driver(const struct camera *camera, int64_t stamp, int64_t *a
 
 /* Whether a buffer should replace the one held, in which case `frame` describes it. */
 static bool is_wanted(struct source *source, const struct stream_buffer *buffer,
-                      struct source_frame *frame)
+                      struct frame *frame)
 {
     struct camera *camera = source->self;
-    struct source_frame next = {.number = camera->count++};
+    struct frame next = {.number = camera->count++};
     if (buffer->flagged || buffer->size == 0) {
         source_note_damage(source, "the driver marks them as corrupt; check the cable");
         return false;
     }
     int64_t age;
     bool is_dated = age_by_driver(camera, buffer->stamp, &age);
-    source_frame_stamp(&next, age);
+    source_stamp_frame(&next, age);
     next.seconds = (double)next.monotonic / NANOSECONDS_PER_SECOND;
     /* Some drivers start with the last frames of an earlier run. */
     if (is_dated ? next.seconds < camera->opened
                  : next.number < camera->first_number + LEFTOVER_FRAMES)
         return false;
     if (age < 0)
-        source_frame_stamp(&next, 0);
-    next.aspect = converter_aspect(camera->converter);
+        source_stamp_frame(&next, 0);
+    next.camera.aspect = converter_aspect(camera->converter);
 
     bool is_due = source_frame_is_due(source, next.seconds);
     /* While roomd is held up the driver fills its buffers and drops what follows, so that even
@@ -160,7 +160,7 @@ static bool release(struct camera *camera, struct camera_fault *fault)
 }
 
 /* Empties the driver's queue. */
-static bool drain(struct source *source, struct source_frame *frame, struct camera_fault *fault)
+static bool drain(struct source *source, struct frame *frame, struct camera_fault *fault)
 {
     struct camera *camera = source->self;
     for (int taken = 0; taken <= VIDEO_MAX_FRAME; taken++) {
@@ -205,8 +205,7 @@ static bool is_flowing(const struct source *source, struct camera_fault *fault)
 }
 
 /* Returns with a frame held, or with none if the source was stopped. */
-static bool await_frame(struct source *source, struct source_frame *frame,
-                        struct camera_fault *fault)
+static bool await_frame(struct source *source, struct frame *frame, struct camera_fault *fault)
 {
     struct camera *camera = source->self;
     if (!release(camera, fault))
@@ -236,7 +235,7 @@ static bool is_worth_reporting(struct camera *camera, const struct camera_fault 
     return !camera->refused_since || now - camera->refused_since >= UDEV_DELAY;
 }
 
-static enum source_result camera_next(struct source *source, struct source_frame *frame,
+static enum source_result camera_next(struct source *source, struct frame *frame,
                                       struct error *error)
 {
     (void)error;

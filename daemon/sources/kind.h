@@ -18,6 +18,7 @@ struct source {
     struct thinner thinner;
     bool frame_is_owed; /* the last due frame was damaged, so the next takes its place */
 
+    _Atomic enum origin origin;
     atomic_bool is_stopped;
     int stop_descriptor;   /* readable once stopped */
     struct image unturned; /* the picture before rotation */
@@ -28,8 +29,7 @@ struct source_kind {
     size_t size;
     bool (*open)(struct source *source, struct error *error);
     void (*close)(struct source *source); /* also after open() failed */
-    enum source_result (*next)(struct source *source, struct source_frame *frame,
-                               struct error *error);
+    enum source_result (*next)(struct source *source, struct frame *frame, struct error *error);
     /* SOURCE_DAMAGED sets the error too. */
     enum source_result (*read)(struct source *source, double aspect, const struct image *target,
                                struct error *error);
@@ -48,4 +48,4 @@ void source_note_damage(struct source *source, const char *cause);
 bool source_wait(struct source *source, int descriptor, double seconds);
 
 /* Sets both stamps of a frame that was captured `age` nanoseconds ago. */
-void source_frame_stamp(struct source_frame *frame, int64_t age);
+void source_stamp_frame(struct frame *frame, int64_t age);

@@ -34,8 +34,7 @@ static double release_time(struct pacer *pacer, double gap, double now)
     return fmax(earliest, pacer->due - (pacer->is_pipe ? PIPE_LEAD_SECONDS : 0));
 }
 
-enum source_result pacer_release(struct pacer *pacer, struct source *source,
-                                 struct source_frame *frame)
+enum source_result pacer_release(struct pacer *pacer, struct source *source, struct frame *frame)
 {
     if (!source->settings.fast) {
         double period = 1 / source->settings.fps, gap = frame->seconds - pacer->previous;
@@ -50,7 +49,7 @@ enum source_result pacer_release(struct pacer *pacer, struct source *source,
         if (!source_wait(source, -1, pacer->released - now))
             return SOURCE_ENDED;
     }
-    frame->origin = pacer->origin;
-    source_frame_stamp(frame, 0);
+    source->origin = pacer->origin;
+    source_stamp_frame(frame, 0);
     return SOURCE_FRAME;
 }

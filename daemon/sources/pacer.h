@@ -14,5 +14,4 @@ struct pacer {
 };
 
 /* Waits for the frame's turn, unless the replay is fast, and stamps it. */
-enum source_result pacer_release(struct pacer *pacer, struct source *source,
-                                 struct source_frame *frame);
+enum source_result pacer_release(struct pacer *pacer, struct source *source, struct frame *frame);

@@ -104,10 +104,10 @@ static bool describe(zmq_msg_t *message, struct picture *picture, struct error *
 }
 
 /* Time passes as the stamps say, unless they are missing or their clock has stepped. */
-static void place_in_time(struct source *source, int64_t stamp, struct source_frame *frame)
+static void place_in_time(struct source *source, int64_t stamp, struct frame *frame)
 {
     struct receiver *receiver = source->self;
-    source_frame_stamp(frame, 0);
+    source_stamp_frame(frame, 0);
     int64_t waited = frame->monotonic - receiver->arrival, step = stamp - receiver->stamp;
     bool is_steady = stamp && receiver->stamp && step > 0 &&
                      step < (source->is_live ? waited + SAME_CLOCK_NANOSECONDS : INT64_MAX / 4);
@@ -144,14 +144,14 @@ static void hold(struct source *source, const struct picture *picture)
 }
 
 /* Holds the message that has arrived, and describes it in `frame`, if it is sound and due. */
-static void consider(struct source *source, struct source_frame *frame)
+static void consider(struct source *source, struct frame *frame)
 {
     struct receiver *receiver = source->self;
     bool is_later_part = receiver->skips_part;
     receiver->skips_part = zmq_msg_more(&receiver->arrived);
     if (is_later_part)
         return;
-    struct source_frame next = {.number = receiver->count++};
+    struct frame next = {.number = receiver->count++};
     struct picture picture;
     struct error cause;
     if (receiver->skips_part)
@@ -160,7 +160,7 @@ static void consider(struct source *source, struct source_frame *frame)
         source_note_damage(source, cause.message);
     else {
         place_in_time(source, picture.header.stamp, &next);
-        next.aspect = (double)picture.raw.width / picture.raw.height;
+        next.camera.aspect = (double)picture.raw.width / picture.raw.height;
         if (source_frame_is_due(source, next.seconds)) {
             hold(source, &picture);
             *frame = next;
@@ -180,7 +180,7 @@ static void note_silence(struct source *source)
     condition_trouble(&source->condition, SOURCE_WAITING, advice.message);
 }
 
-static enum source_result receiver_next(struct source *source, struct source_frame *frame,
+static enum source_result receiver_next(struct source *source, struct frame *frame,
                                         struct error *error)
 {
     struct receiver *receiver = source->self;

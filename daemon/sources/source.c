@@ -126,19 +126,23 @@ bool source_may_be_recording(const struct source *source)
            (!strcmp(name, "-") || starts_with(name, "/dev/stdin") || starts_with(name, "/dev/fd/"));
 }
 
+enum origin source_origin(const struct source *source)
+{
+    return source->origin;
+}
+
 static double turned_aspect(const struct source *source, double aspect)
 {
     return source->settings.rotation % 180 && aspect > 0 ? 1 / aspect : aspect;
 }
 
-enum source_result source_next(struct source *source, struct source_frame *frame,
-                               struct error *error)
+enum source_result source_next(struct source *source, struct frame *frame, struct error *error)
 {
     if (atomic_load(&source->is_stopped))
         return SOURCE_ENDED;
-    *frame = (struct source_frame){0};
+    *frame = (struct frame){0};
     enum source_result result = source->kind->next(source, frame, error);
-    frame->aspect = turned_aspect(source, frame->aspect);
+    frame->camera.aspect = turned_aspect(source, frame->camera.aspect);
     return result;
 }
 
@@ -210,7 +214,7 @@ bool source_wait(struct source *source, int descriptor, double seconds)
     return !atomic_load(&source->is_stopped);
 }
 
-void source_frame_stamp(struct source_frame *frame, int64_t age)
+void source_stamp_frame(struct frame *frame, int64_t age)
 {
     frame->monotonic = clock_nanoseconds(CLOCK_MONOTONIC) - age;
     frame->stamp = clock_nanoseconds(CLOCK_REALTIME) - age;

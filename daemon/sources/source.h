@@ -5,6 +5,7 @@
  * model may have changed, and so that a frame is converted only if it is used. */
 #pragma once
 
+#include "core/frame/frame.h"
 #include "core/image/image.h"
 
 struct gate;
@@ -24,16 +25,6 @@ struct source_settings {
 
 /* What a pipe has shown itself to carry. Once known, it stays. */
 enum origin { ORIGIN_UNKNOWN, ORIGIN_CAMERA, ORIGIN_RECORDING };
-
-struct source_frame {
-    int64_t number;    /* among the source's frames, from 0, before thinning */
-    int64_t stamp;     /* of capture, in nanoseconds: CLOCK_REALTIME, or as a producer gave it */
-    int64_t monotonic; /* the same instant on CLOCK_MONOTONIC */
-    double seconds;    /* on the source's own time line: for a tour, tour_frame.seconds */
-    bool follows_cut;  /* known not to continue the frame before */
-    double aspect;     /* width / height of the whole upright picture; 0 for a tour of mixed ones */
-    enum origin origin; /* only for a pipe */
-};
 
 enum source_result {
     SOURCE_FRAME,
@@ -75,12 +66,13 @@ void source_free(struct source *source);
  * camera is live. */
 bool source_is_live(const struct source *source);
 
-/* Whether a live source may yet turn out to be a replay, as its frames' `origin` will tell. */
+/* Whether a live source may yet turn out to be a replay, as source_origin() will tell. */
 bool source_may_be_recording(const struct source *source);
+/* From any thread. */
+enum origin source_origin(const struct source *source);
 
 /* Blocks until the next frame is due. */
-enum source_result source_next(struct source *source, struct source_frame *frame,
-                               struct error *error);
+enum source_result source_next(struct source *source, struct frame *frame, struct error *error);
 
 /* Fits that frame, upright, to `target` as image_fit() does: `aspect` 0 gives the whole view. */
 enum source_result source_read(struct source *source, double aspect, const struct image *target,

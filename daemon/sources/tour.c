@@ -31,18 +31,16 @@ static void replay_close(struct source *source)
     tour_free(((struct replay *)source->self)->tour);
 }
 
-static enum source_result replay_next(struct source *source, struct source_frame *frame,
+static enum source_result replay_next(struct source *source, struct frame *frame,
                                       struct error *error)
 {
     (void)error;
     struct replay *replay = source->self;
     if (replay->position == replay->tour->frame_count)
         return SOURCE_ENDED;
-    const struct tour_frame *next = &replay->tour->frames[replay->position++];
-    frame->number = next->number;
-    frame->seconds = next->seconds;
-    frame->follows_cut = next->follows_cut;
-    frame->aspect = replay->aspect;
+    *frame = replay->tour->frames[replay->position++];
+    frame->has_pose = false; /* a tour's poses are the truth, which a replay must not see */
+    frame->camera.aspect = replay->aspect;
     return pacer_release(&replay->pacer, source, frame);
 }
 

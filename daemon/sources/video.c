@@ -73,7 +73,7 @@ static enum y4m_result start_pipe(struct source *source, struct error *error)
     return read_header(source, error);
 }
 
-static enum source_result video_next(struct source *source, struct source_frame *frame,
+static enum source_result video_next(struct source *source, struct frame *frame,
                                      struct error *error)
 {
     struct video *video = source->self;
@@ -81,7 +81,7 @@ static enum source_result video_next(struct source *source, struct source_frame 
     while (result == Y4M_OK) {
         frame->number = video->count++;
         frame->seconds = frame->number / video->fps;
-        frame->aspect = y4m_format(video->y4m)->aspect;
+        frame->camera.aspect = y4m_format(video->y4m)->aspect;
         if (!source_frame_is_due(source, frame->seconds))
             result = y4m_skip_frame(video->y4m, error);
         else if ((result = y4m_read_frame(video->y4m, error)) == Y4M_OK)

@@ -4,7 +4,7 @@
 #include "core/base/numbers.h"
 #include "core/features/blind.h"
 #include "daemon/json.h"
-#include "daemon/teaching/glimpse.h"
+#include "daemon/teaching/thumbnail.h"
 #include "daemon/teaching/tour_folder.h"
 #include "daemon/teaching/tour_writer.h"
 #include "wire/log.h"
@@ -34,10 +34,10 @@ struct recorder {
     bool has_frame;
     double source_seconds, tour_seconds; /* of the last frame */
 
-    struct lesson lesson;
+    struct teaching_status lesson;
     double frames_left_seconds; /* the limit on the source's time line, which a replay outruns */
-    bool has_glimpse;
-    struct glimpse last_kept;
+    bool has_thumbnail;
+    struct thumbnail last_kept;
 };
 
 struct recorder *recorder_new(const struct settings *settings, struct pipeline *pipeline,
@@ -53,11 +53,11 @@ struct recorder *recorder_new(const struct settings *settings, struct pipeline *
 void recorder_free(struct recorder *recorder)
 {
     if (recorder)
-        recorder_stop(recorder, &(struct lesson){0}, &(struct error){0});
+        recorder_stop(recorder, &(struct teaching_status){0}, &(struct error){0});
     free(recorder);
 }
 
-const struct lesson *recorder_lesson(const struct recorder *recorder)
+const struct teaching_status *recorder_lesson(const struct recorder *recorder)
 {
     return recorder->writer ? &recorder->lesson : NULL;
 }
@@ -80,7 +80,7 @@ static bool commit(struct recorder *recorder, struct error *error)
     return true;
 }
 
-static void log_lesson(const struct lesson *lesson)
+static void log_lesson(const struct teaching_status *lesson)
 {
     log_format(LOG_INFO, "taught '%s': %d frames; skipped %d blind and %d duplicates", lesson->room,
                lesson->frames, lesson->blind, lesson->duplicates);
@@ -111,7 +111,7 @@ static bool has_space(const struct recorder *recorder, int64_t bytes, struct err
                 quota);
 }
 
-static void advance_time(struct recorder *recorder, const struct source_frame *frame)
+static void advance_time(struct recorder *recorder, const struct frame *frame)
 {
     double step = recorder->has_frame ? frame->seconds - recorder->source_seconds : 0;
     bool jumped = recorder->has_frame && (frame->follows_cut || !(step >= 0) || step > CUT_SECONDS);
@@ -124,22 +124,22 @@ static void advance_time(struct recorder *recorder, const struct source_frame *f
 
 static bool is_worth_keeping(struct recorder *recorder, const struct image *image)
 {
-    if (view_is_blind(image)) {
+    if (image_is_blind(image)) {
         recorder->lesson.blind++;
         return false;
     }
-    struct glimpse glimpse;
-    glimpse_take(&glimpse, image);
-    if (recorder->has_glimpse && glimpses_match(&glimpse, &recorder->last_kept)) {
+    struct thumbnail thumbnail;
+    thumbnail_take(&thumbnail, image);
+    if (recorder->has_thumbnail && glimpses_match(&thumbnail, &recorder->last_kept)) {
         recorder->lesson.duplicates++;
         return false;
     }
-    recorder->last_kept = glimpse;
-    recorder->has_glimpse = true;
+    recorder->last_kept = thumbnail;
+    recorder->has_thumbnail = true;
     return true;
 }
 
-static bool record(struct recorder *recorder, const struct view *view, struct error *error)
+static bool record(struct recorder *recorder, const struct frame_buffer *view, struct error *error)
 {
     advance_time(recorder, &view->frame);
     double captured = (double)view->frame.monotonic / NANOSECONDS_PER_SECOND;
@@ -159,7 +159,7 @@ static void record_waiting_frames(struct recorder *recorder, bool must_commit)
 {
     struct error error, second;
     bool ok = true;
-    const struct view *view;
+    const struct frame_buffer *view;
     for (int count = 0; ok && count < FRAMES_AT_ONCE &&
                         (view = pipeline_read_tap(recorder->pipeline, TAP_TEACHING));
          count++)
@@ -195,11 +195,11 @@ double recorder_serve(struct recorder *recorder)
                             : INFINITY;
 }
 
-bool recorder_stop(struct recorder *recorder, struct lesson *last, struct error *error)
+bool recorder_stop(struct recorder *recorder, struct teaching_status *last, struct error *error)
 {
     bool was_recording = recorder->writer != NULL;
     finish(recorder);
-    *last = was_recording ? recorder->lesson : (struct lesson){0};
+    *last = was_recording ? recorder->lesson : (struct teaching_status){0};
     last->deadline = 0;
     bool ok = !recorder->broke_off || fail(error, "%s", recorder->cause.message);
     recorder->broke_off = false;
@@ -225,12 +225,12 @@ static bool begin_tour(struct recorder *recorder, int64_t bytes_taught, struct e
 
 static void begin_lesson(struct recorder *recorder, const char *room, double seconds)
 {
-    struct lesson *lesson = &recorder->lesson;
+    struct teaching_status *lesson = &recorder->lesson;
     snprintf(lesson->room, sizeof lesson->room, "%s", room);
     lesson->frames = lesson->blind = lesson->duplicates = 0;
     lesson->deadline = clock_seconds(CLOCK_MONOTONIC) + seconds;
     recorder->frames_left_seconds = seconds;
-    recorder->has_glimpse = recorder->broke_off = false;
+    recorder->has_thumbnail = recorder->broke_off = false;
     recorder->ticket = recorder->ticket % INT_MAX + 1;
     pipeline_set_tap(recorder->pipeline, TAP_TEACHING, recorder->ticket);
     log_format(LOG_INFO, "teaching '%s' for at most %g s, in tour %s", room, seconds, lesson->tour);

@@ -18,10 +18,10 @@ bool recorder_teach(struct recorder *recorder, const char *room, double seconds,
 
 /* Commits what is under way. Fails if that was lost, or if recording had broken off since the last
  * call. `last` is blank if nothing was being taught. */
-bool recorder_stop(struct recorder *recorder, struct lesson *last, struct error *error);
+bool recorder_stop(struct recorder *recorder, struct teaching_status *last, struct error *error);
 
 /* NULL unless recording. */
-const struct lesson *recorder_lesson(const struct recorder *recorder);
+const struct teaching_status *recorder_lesson(const struct recorder *recorder);
 
 /* Does what is due. Call it again once the teaching tap rings, or after the seconds returned. */
 double recorder_serve(struct recorder *recorder);

@@ -1,6 +1,6 @@
 /* The input as a model file whose size and checksum are made right, as a careful forger's would
  * be. A model that is accepted must also be safe to run. */
-#include "core/pipeline/recogniser.h"
+#include "core/localiser/recogniser.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <xxhash.h>
@@ -21,7 +21,7 @@ static void run(const struct model *model)
         for (int i = 0; i < frame.width * frame.height; i++)
             frame.pixels[i] = (i / (5 + step) * 37 + i / frame.width / 7 * 91) % 251;
         struct recognition result;
-        recogniser_step(recogniser, &frame, 0.2 * step, &result);
+        recogniser_step(recogniser, &frame, &(struct frame){.seconds = 0.2 * step}, &result);
         expect(result.raw >= -1 && result.raw < summary->room_count);
         expect(result.best >= -1 && result.best < summary->room_count);
         expect(result.confidence >= 0 && result.confidence <= 1);

@@ -32,9 +32,9 @@ static void open_tour(const char *name)
     struct tour *tour = tour_open((const char *[]){scratch_path(path, name)}, 1, 5, &error);
     expect(tour ? tour->frame_count > 0 : strstr(error.message, path) != NULL);
     for (int i = 0; tour && i < tour->frame_count; i++) {
-        const struct tour_frame *frame = &tour->frames[i];
+        const struct frame *frame = &tour->frames[i];
         expect(frame->room >= NO_ROOM && frame->room < tour->room_count);
-        expect(isfinite(frame->seconds) && isfinite(frame->x) && isfinite(frame->y));
+        expect(isfinite(frame->seconds) && isfinite(frame->pose.x) && isfinite(frame->pose.y));
         expect(frame->follows_cut || (i && frame->seconds >= frame[-1].seconds));
     }
     for (int i = 1; tour && i < tour->room_count; i++)

@@ -36,16 +36,16 @@ static bool write_pixels(const struct tour *tour, struct framing framing, const 
 
 static json_t *describe_frame(const struct tour *tour, int index)
 {
-    const struct tour_frame *frame = &tour->frames[index];
+    const struct frame *frame = &tour->frames[index];
     char name[4096];
     return json_pack("{s:s, s:s?, s:i, s:I, s:f, s:b, s:o?}", "name",
                      tour_frame_name(tour, index, name, sizeof name), "room",
                      frame->room == NO_ROOM ? NULL : tour->rooms[frame->room], "recording",
                      frame->recording, "number", (json_int_t)frame->number, "seconds",
                      frame->seconds, "cut", frame->follows_cut, "pose",
-                     frame->has_pose
-                         ? json_pack("[f, f, o?]", frame->x, frame->y, json_real(frame->heading))
-                         : NULL);
+                     frame->has_pose ? json_pack("[f, f, o?]", frame->pose.x, frame->pose.y,
+                                                 json_real(frame->pose.heading))
+                                     : NULL);
 }
 
 static void describe(const struct tour *tour, double aspect)

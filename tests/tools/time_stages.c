@@ -22,11 +22,11 @@ static void lap(int stage, double *started)
 
 static void time_frame(struct stages *stages, const struct image *frame, double seconds)
 {
-    static struct tracker *tracker;
+    static struct room_filter *room_filter;
     static float embedding[MAX_DIMENSIONS], decisions[MAX_ROOMS * MAX_ROOMS / 2];
     const struct model *model = stages->model;
-    if (!tracker)
-        tracker = tracker_new(&model->map, &stages->kernels, &stages->arena);
+    if (!room_filter)
+        room_filter = room_filter_new(&model->hmm, &stages->kernels, &stages->arena);
     double started = clock_seconds(CLOCK_THREAD_CPUTIME_ID);
     describer_look(stages->describer, frame);
     const struct histogram *histogram =
@@ -37,9 +37,9 @@ static void time_frame(struct stages *stages, const struct image *frame, double 
     lap(PROJECTION, &started);
     classifier_decide(&model->classifier, &stages->kernels, embedding, decisions);
     lap(SVM, &started);
-    tracker_step(tracker,
-                 &(struct observation){embedding, decisions, seconds, view_is_blind(frame)},
-                 &(struct belief){0});
+    room_filter_step(room_filter,
+                     &(struct observation){embedding, decisions, seconds, image_is_blind(frame)},
+                     &(struct belief){0});
     lap(FILTER, &started);
 }
 

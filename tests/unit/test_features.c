@@ -144,7 +144,7 @@ static bool blind_with(double level, double glow, double door, double noise)
                            noise * random_normal(&random);
             pixels[y][x] = (uint8_t)CLAMP(value + 0.5, 0, 255);
         }
-    return view_is_blind(&(struct image){320, 240, 320, pixels[0]});
+    return image_is_blind(&(struct image){320, 240, 320, pixels[0]});
 }
 
 static void test_dark_white_and_covered_views_are_blind(void **state)
@@ -173,7 +173,7 @@ static void test_fine_stripes_are_not_blind(void **state)
             for (int y = 0; y < 96; y++)
                 for (int x = 0; x < 128; x++)
                     pixels[y][x] = (upright ? x : y) % period < period / 2 ? 60 : 160;
-            assert_false(view_is_blind(&(struct image){128, 96, 128, pixels[0]}));
+            assert_false(image_is_blind(&(struct image){128, 96, 128, pixels[0]}));
         }
 }
 

@@ -3,16 +3,17 @@
 
 #include "core/base/file.h"
 #include "core/base/numbers.h"
-#include "core/places/hint_score.h"
+#include "core/score/hint_score.h"
 
 #include <math.h>
 
 #define POSE(tour, east, degrees)                                                                  \
     {                                                                                              \
-        .recording = (tour), .has_pose = true, .x = (east), .heading = (degrees)*M_PI / 180        \
+        .recording = (tour), .has_pose = true, .pose.x = (east),                                   \
+        .pose.heading = (degrees)*M_PI / 180                                                       \
     }
 
-static struct tour_frame frames[] = {
+static struct frame frames[] = {
     POSE(0, -0.5, 175), POSE(0, 10, 0), POSE(0, 20, 0),
     POSE(1, 0.4, -175), /* a revisit, across the wrap of the heading; hinted rightly */
     POSE(1, 11.5, 40),  /* no revisit, but its hint is right */
@@ -63,13 +64,13 @@ static void in_one_tour_standing_is_no_revisit(void **state)
 {
     (void)state;
     enum { STANDING = 100, AWAY = 30, COUNT = STANDING + AWAY + 1 };
-    struct tour_frame drive[COUNT];
+    struct frame drive[COUNT];
     struct hint_guess none[COUNT];
     struct hint_score score;
     struct error error;
     for (int i = 0; i < COUNT; i++) {
         bool away = i >= STANDING && i < STANDING + AWAY;
-        drive[i] = (struct tour_frame){.seconds = i, .has_pose = true, .x = away ? 2 * i : 0};
+        drive[i] = (struct frame){.seconds = i, .has_pose = true, .pose.x = away ? 2 * i : 0};
         none[i] = (struct hint_guess){-1, 0};
     }
     assert_succeeds(hint_score_compute(&(struct tour){.frame_count = COUNT, .frames = drive}, none,

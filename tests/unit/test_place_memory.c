@@ -4,8 +4,8 @@
 #include "core/base/file.h"
 #include "core/base/numbers.h"
 #include "core/base/random.h"
-#include "core/places/memory.h"
-#include "core/places/store_file.h"
+#include "core/memory/memory.h"
+#include "core/memory/store_file.h"
 
 #include <math.h>
 #include <signal.h>
@@ -19,12 +19,13 @@ static char path[PATH_MAX];
 static struct view view_numbered(int number)
 {
     struct random random = random_seeded(number, 0);
-    struct view view = {.summary.term_count = MAX_SPOTS, .spots.first = {0, 100, 200, MAX_SPOTS}};
-    for (int i = 0; i < MAX_SPOTS; i++) {
-        view.summary.layout[i % LAYOUT_BYTES] = random_bits(&random);
-        view.summary.terms[i] =
-            (struct term){random_below(&random, WORD_COUNT), random_bits(&random)};
-        view.spots.patches[i].bits[i % PATCH_BYTES] = random_bits(&random);
+    struct view view = {.key.word_count = MAX_KEYPOINTS,
+                        .keypoints.first = {0, 100, 200, MAX_KEYPOINTS}};
+    for (int i = 0; i < MAX_KEYPOINTS; i++) {
+        view.key.gist[i % GIST_BYTES] = random_bits(&random);
+        view.key.words[i] =
+            (struct visual_word){random_below(&random, WORD_COUNT), random_bits(&random)};
+        view.keypoints.descriptors[i].bits[i % DESCRIPTOR_BYTES] = random_bits(&random);
     }
     return view;
 }
@@ -57,10 +58,11 @@ static int add(struct memory *memory, int number)
 {
     struct view view = view_numbered(number);
     struct place_result result = {0};
-    memory_add(memory, &view, &(struct keyframe){"run", number, -number, "'); --Küche"}, 0,
+    memory_add(memory, &view,
+               &(struct keyframe){"run", {.number = number, .stamp = -number}, "'); --Küche"}, 0,
                &result);
     assert_true(result.added);
-    return result.has_evicted ? result.evicted.frame : -1;
+    return result.has_evicted ? result.evicted.frame.number : -1;
 }
 
 static void add_range(struct memory *memory, int from, int to)
@@ -74,16 +76,16 @@ static int slot_of(struct memory *memory, int number)
 {
     struct view view = view_numbered(number);
     struct keyframe identity;
-    struct spots spots;
-    int slot, by_layout;
-    if (!memory_find(memory, LIKE_TERMS, &view.summary, INFINITY, 1, &slot) ||
-        !memory_read_identity(memory, slot, &identity) || identity.frame != number ||
-        !memory_read_spots(memory, slot, &spots))
+    struct keypoints keypoints;
+    int slot, by_gist;
+    if (!memory_find(memory, RETRIEVE_BY_WORDS, &view.key, INFINITY, 1, &slot) ||
+        !memory_read_identity(memory, slot, &identity) || identity.frame.number != number ||
+        !memory_read_keypoints(memory, slot, &keypoints))
         return NO_SLOT;
-    assert_int_equal(memory_find(memory, LIKE_LAYOUT, &view.summary, INFINITY, 1, &by_layout), 1);
-    assert_int_equal(by_layout, slot);
-    assert_memory_equal(&spots, &view.spots, sizeof spots);
-    assert_int_equal(identity.stamp, -number);
+    assert_int_equal(memory_find(memory, RETRIEVE_BY_GIST, &view.key, INFINITY, 1, &by_gist), 1);
+    assert_int_equal(by_gist, slot);
+    assert_memory_equal(&keypoints, &view.keypoints, sizeof keypoints);
+    assert_int_equal(identity.frame.stamp, -number);
     assert_string_equal(identity.room, "'); --Küche");
     return slot;
 }

@@ -3,7 +3,7 @@
 
 #include "core/base/numbers.h"
 #include "core/base/random.h"
-#include "core/places/places.h"
+#include "core/loops/places.h"
 #include "core/sim/sim.h"
 
 #include <math.h>
@@ -80,8 +80,8 @@ static int stop(void **state)
 static struct place_result see(struct robot *robot, const struct image *frame)
 {
     struct place_result result;
-    places_step(robot->places, frame, robot->seconds, &(struct keyframe){.frame = robot->frames++},
-                &result);
+    places_step(robot->places, frame, robot->seconds,
+                &(struct keyframe){.frame.number = robot->frames++}, &result);
     robot->seconds += 1.0 / FPS;
     robot->hints += result.outcome == PLACE_HINT;
     robot->keyframes += result.added;
@@ -119,8 +119,9 @@ static void another_drive_is_told_where_the_first_was(void **state)
         struct place_result result = see(robot, &second.frames[i]);
         if (result.outcome != PLACE_HINT)
             continue;
-        assert_in_range(result.match.keyframe.frame, 0, FRAMES - 1);
-        struct sim_pose now = second.poses[i], then = first.poses[result.match.keyframe.frame];
+        assert_in_range(result.match.keyframe.frame.number, 0, FRAMES - 1);
+        struct sim_pose now = second.poses[i],
+                        then = first.poses[result.match.keyframe.frame.number];
         assert_true(hypot(now.x - then.x, now.y - then.y) < 1);
     }
     assert_true(robot->hints >= FRAMES * 9 / 10);
@@ -134,7 +135,7 @@ static void a_repeated_drive_names_the_nearest_views_and_adds_none(void **state)
     for (int i = 0; i < FRAMES; i++) {
         struct place_result result = see(robot, &first.frames[i]);
         assert_int_equal(result.outcome, PLACE_HINT);
-        assert_true(llabs(result.match.keyframe.frame - i) <= 2);
+        assert_true(llabs(result.match.keyframe.frame.number - i) <= 2);
         assert_false(result.added);
     }
 }
@@ -184,7 +185,7 @@ static void a_change_of_working_size_keeps_the_memory(void **state)
         image_fit(&first.frames[10 * i], 4.0 / 3, 0, &frame);
         struct place_result result = see(robot, &frame);
         assert_int_equal(result.outcome, PLACE_HINT);
-        assert_true(llabs(result.match.keyframe.frame - 10 * i) <= 2);
+        assert_true(llabs(result.match.keyframe.frame.number - 10 * i) <= 2);
         image_free(&frame);
     }
 }
@@ -330,7 +331,7 @@ static void the_robots_own_body_is_neither_standing_nor_a_loop(void **state)
                 second.frames[FRAMES - 1].pixels[body + at];
         struct place_result result = see(robot, &robot->canvas);
         if (result.outcome == PLACE_HINT)
-            assert_true(llabs(result.match.keyframe.frame + FRAMES - i) <= 2);
+            assert_true(llabs(result.match.keyframe.frame.number + FRAMES - i) <= 2);
     }
     assert_true(robot->hints >= FRAMES * 9 / 10);
 }

@@ -1,0 +1,19 @@
+/* Describing the surroundings of one keypoint. */
+#pragma once
+
+#include "core/keypoints/gradient_integral.h"
+#include "core/keypoints/view.h"
+
+enum { DESCRIPTOR_CELLS = 16 };
+
+/* Where each cell's box starts, from the keypoint. */
+struct descriptor_grid {
+    float x[DESCRIPTOR_CELLS], y[DESCRIPTOR_CELLS];
+};
+
+struct descriptor_grid descriptor_grid_turned(float radians);
+
+/* `x` and `y` are in the pixels of the level that `edges` was made from. */
+void descriptor_compute(const struct gradient_integral *edges, const struct descriptor_grid *grid,
+                        float x, float y, enum keypoint_kind kind, struct descriptor *descriptor,
+                        struct visual_word *word);

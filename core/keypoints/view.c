@@ -1,0 +1,160 @@
+/* From a frame to a view: three scales, the keypoints on them, and the gist of the smallest. */
+#include "core/keypoints/view.h"
+
+#include "core/keypoints/descriptor.h"
+#include "core/keypoints/detector.h"
+
+#include <libyuv/scale.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The finest detail is left out: it is the first to go with blur and noise. */
+static const int LEVEL_WIDTHS[LEVEL_COUNT] = {MAX_LEVEL_WIDTH, 160, 112};
+
+enum {
+    /* The gist is 5 x 5 cells and 5 horizontal bands, which a turning robot disturbs less. */
+    GIST_SIDE = 5,
+    BOXES_ACROSS = 20,
+    BOXES_DOWN = 15,
+    BOX_SIDE = 6,
+    FAINT_BOX = 300, /* with less edge than this, a box is mostly noise and counts for less */
+};
+
+struct extractor {
+    uint8_t scaled[LEVEL_COUNT][MAX_LEVEL_PIXELS];
+    struct scale_level levels[LEVEL_COUNT];
+    struct detector detector;
+    struct gradient_integral edges;
+};
+
+struct extractor *extractor_new(struct error *error)
+{
+    return allocate(1, sizeof(struct extractor), error);
+}
+
+void extractor_free(struct extractor *extractor)
+{
+    free(extractor);
+}
+
+/* The binomial filter 1 4 6 4 1, down and then across. */
+static void smooth(const struct image *image, struct scale_level *level)
+{
+    int width = level->width = image->width, height = level->height = image->height;
+    for (int y = 0; y < height; y++) {
+        const uint8_t *rows[5];
+        uint16_t sums[MAX_LEVEL_WIDTH + 4] = {0};
+        for (int i = 0; i < 5; i++)
+            rows[i] = image->pixels + CLAMP(y + i - 2, 0, height - 1) * image->stride;
+        for (int x = 0; x < width; x++)
+            sums[x + 2] = rows[0][x] + rows[4][x] + 4 * (rows[1][x] + rows[3][x]) + 6 * rows[2][x];
+        sums[0] = sums[1] = sums[2];
+        sums[width + 3] = sums[width + 2] = sums[width + 1];
+        int16_t *smoothed = level->pixels + y * width;
+        for (int x = 0; x < width; x++) {
+            uint16_t sum =
+                sums[x] + sums[x + 4] + 4 * (sums[x + 1] + sums[x + 3]) + 6 * sums[x + 2];
+            smoothed[x] = sum / (256 / GREY_STEPS);
+        }
+    }
+}
+
+static void build_levels(struct extractor *extractor, const struct image *frame)
+{
+    struct image larger = *frame;
+    for (int i = 0; i < LEVEL_COUNT; i++) {
+        int width = LEVEL_WIDTHS[i];
+        struct image scaled = {width, width * VIEW_HEIGHT / VIEW_WIDTH, width,
+                               extractor->scaled[i]};
+        ScalePlane(larger.pixels, larger.stride, larger.width, larger.height, scaled.pixels,
+                   scaled.stride, scaled.width, scaled.height, kFilterBox);
+        smooth(&scaled, &extractor->levels[i]);
+        larger = scaled;
+    }
+}
+
+static void describe_gist(const struct gradient_integral *edges, uint8_t *gist)
+{
+    enum { CELLS = GIST_SIDE * GIST_SIDE, BOXES_A_CELL = BOXES_ACROSS * BOXES_DOWN / CELLS };
+    float pooled[CELLS + GIST_SIDE][DIRECTIONS] = {0};
+    for (int y = 0; y < BOXES_DOWN; y++) {
+        for (int x = 0; x < BOXES_ACROSS; x++) {
+            uint16_t amounts[DIRECTIONS];
+            int total = FAINT_BOX, band = y * GIST_SIDE / BOXES_DOWN;
+            gradient_integral_box(edges, x * edges->width / BOXES_ACROSS,
+                                  y * edges->height / BOXES_DOWN, BOX_SIDE, amounts);
+            for (int k = 0; k < DIRECTIONS; k++)
+                total += amounts[k];
+            for (int k = 0; k < DIRECTIONS; k++) {
+                float share = (float)amounts[k] / (float)(total * BOXES_A_CELL);
+                pooled[band * GIST_SIDE + x * GIST_SIDE / BOXES_ACROSS][k] += share;
+                pooled[CELLS + band][k] += share;
+            }
+        }
+    }
+    memset(gist, 0, GIST_BYTES);
+    for (int i = 0; i < (CELLS + GIST_SIDE) * DIRECTIONS; i++)
+        gist[i] = fminf(200 * sqrtf(pooled[i / DIRECTIONS][i % DIRECTIONS]), UINT8_MAX);
+}
+
+static struct position position_turned_back(const struct peak *peak, float cosine, float sine)
+{
+    float x = peak->x - VIEW_WIDTH / 2.0f, y = peak->y - VIEW_HEIGHT / 2.0f;
+    return (struct position){POSITION_STEPS * (cosine * x + sine * y),
+                             POSITION_STEPS * (cosine * y - sine * x)};
+}
+
+void extractor_describe_rolled(struct extractor *extractor, float radians, struct view *view)
+{
+    const struct detector *detector = &extractor->detector;
+    struct keypoints *keypoints = &view->keypoints;
+    uint16_t next[KEYPOINT_KIND_COUNT + 1] = {0};
+    for (int i = 0; i < detector->count; i++) {
+        for (int kind = detector->items[i].kind + 1; kind <= KEYPOINT_KIND_COUNT; kind++)
+            next[kind]++;
+    }
+    memcpy(keypoints->first, next, sizeof next);
+    view->key.word_count = detector->count;
+
+    struct descriptor_grid grid = descriptor_grid_turned(radians);
+    float cosine = cosf(radians), sine = sinf(radians);
+    for (int level = 0; level < LEVEL_COUNT; level++) {
+        float scale = (float)LEVEL_WIDTHS[level] / VIEW_WIDTH;
+        gradient_integral_build(&extractor->edges, &extractor->levels[level], radians);
+        for (const struct peak *peak = detector->items; peak < detector->items + detector->count;
+             peak++) {
+            if (peak->level != level)
+                continue;
+            int keypoint = next[peak->kind]++;
+            keypoints->positions[keypoint] = position_turned_back(peak, cosine, sine);
+            descriptor_compute(&extractor->edges, &grid, peak->x * scale, peak->y * scale,
+                               peak->kind, &keypoints->descriptors[keypoint],
+                               &view->key.words[keypoint]);
+        }
+    }
+}
+
+void extractor_describe(struct extractor *extractor, const struct image *frame, struct view *view)
+{
+    build_levels(extractor, frame);
+    detector_find(&extractor->detector, extractor->levels);
+    extractor_describe_rolled(extractor, 0, view);
+    describe_gist(&extractor->edges, view->key.gist);
+}
+
+void view_keep(struct view *view, const bool *wanted)
+{
+    struct keypoints *keypoints = &view->keypoints;
+    int kept = 0, keypoint = 0;
+    for (int kind = 0; kind < KEYPOINT_KIND_COUNT; kind++) {
+        for (; keypoint < keypoints->first[kind + 1]; keypoint++) {
+            keypoints->positions[kept] = keypoints->positions[keypoint];
+            keypoints->descriptors[kept] = keypoints->descriptors[keypoint];
+            view->key.words[kept] = view->key.words[keypoint];
+            kept += wanted[keypoint];
+        }
+        keypoints->first[kind + 1] = kept;
+    }
+    view->key.word_count = kept;
+}

@@ -1,0 +1,73 @@
+/* What the place memory sees in a frame: a coarse gist, and keypoints with descriptors. No model
+ * shapes any of it, and it holds no pixels. */
+#pragma once
+
+#include "core/image/image.h"
+
+enum {
+    VIEW_WIDTH = 320, /* positions are in a frame stretched to this size */
+    VIEW_HEIGHT = 240,
+    POSITION_STEPS = 16, /* to a pixel */
+    MAX_KEYPOINTS = 256,
+    DESCRIPTOR_BYTES = 32,
+    GIST_BYTES = 256,
+    WORD_BITS = 14,
+};
+
+/* The shape of the brightness around a keypoint. Only keypoints of one kind can match. */
+enum keypoint_kind { KEYPOINT_DARK, KEYPOINT_BRIGHT, KEYPOINT_SADDLE, KEYPOINT_KIND_COUNT };
+
+enum { WORD_COUNT = KEYPOINT_KIND_COUNT << WORD_BITS };
+
+/* From the frame's centre. */
+struct position {
+    int16_t x, y;
+};
+
+/* A binary descriptor, compared by Hamming distance. */
+struct descriptor {
+    uint8_t bits[DESCRIPTOR_BYTES];
+};
+
+/* What verifies a candidate. Keypoints of kind k run from first[k] up to first[k + 1]. */
+struct keypoints {
+    uint16_t first[KEYPOINT_KIND_COUNT + 1];
+    struct position positions[MAX_KEYPOINTS];
+    struct descriptor descriptors[MAX_KEYPOINTS];
+};
+
+/* A hash of one keypoint: a like keypoint often has the same word, and then a close signature. */
+struct visual_word {
+    uint16_t id, signature;
+};
+
+/* What finds a candidate. */
+struct index_key {
+    uint8_t gist[GIST_BYTES]; /* a spatial pyramid of edge directions */
+    uint16_t word_count;
+    struct visual_word words[MAX_KEYPOINTS];
+};
+
+struct view {
+    struct index_key key;
+    struct keypoints keypoints;
+};
+
+static inline int keypoint_count(const struct keypoints *keypoints)
+{
+    return keypoints->first[KEYPOINT_KIND_COUNT];
+}
+
+struct extractor;
+
+struct extractor *extractor_new(struct error *error);
+void extractor_free(struct extractor *extractor);
+
+void extractor_describe(struct extractor *extractor, const struct image *frame, struct view *view);
+
+/* The last frame's keypoints and words again, as a camera rolled back by `radians` would see them.
+ */
+void extractor_describe_rolled(struct extractor *extractor, float radians, struct view *view);
+
+/* Leaves only the keypoints, and their words, whose flag is set. */
+void view_keep(struct view *view, const bool *wanted);

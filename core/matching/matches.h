@@ -1,0 +1,17 @@
+/* Pairing the keypoints of two views by their descriptors alone. */
+#pragma once
+
+#include "core/matching/hamming.h"
+
+/* In pixels from the centre: each keypoint was at (x, y), and has since moved by (dx, dy). */
+struct matches {
+    int count;
+    float x[MAX_KEYPOINTS], y[MAX_KEYPOINTS], dx[MAX_KEYPOINTS], dy[MAX_KEYPOINTS];
+};
+
+/* Matches keypoints that are each other's nearest, and clearly so. */
+void matches_find(hamming_kernel *hamming, const struct keypoints *then,
+                  const struct keypoints *now, struct matches *matches);
+
+/* Leaves only the matches whose flag is set. */
+void matches_keep(struct matches *matches, const bool *wanted);

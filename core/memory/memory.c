@@ -1,0 +1,354 @@
+/* A keyframe's worth is the id of the newest keyframe when it was last of use, so eviction follows
+ * no clock. Superseded keyframes go first: a robot that patrols one corridor for weeks replaces its
+ * old views of that corridor, and still knows the rest of the building. */
+#include "core/memory/memory.h"
+
+#include "core/base/grow.h"
+#include "core/base/numbers.h"
+#include "core/memory/store.h"
+#include "core/memory/store_file.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BATCH_KEYFRAMES = 32,
+    MAX_UNSAVED = 400, /* while the disk fails; past it the oldest of them is evicted */
+    LOAD_KEYFRAMES = 256,
+    SPARE_FILE_KEYFRAMES = 4, /* room for the file's own pages */
+    MAX_WANTED = 8,
+};
+
+#define SUPERSEDED_DISCOUNT (INT64_C(1) << 60)
+
+struct entry {
+    int64_t id, worth;
+    double travel_seconds;
+    struct stored_keyframe *unsaved; /* NULL once it is on disk */
+    bool worth_changed;
+};
+
+struct memory {
+    int capacity, count;
+    struct inverted_index *index;
+    struct entry *entries; /* by slot */
+    int *similarity;
+    int slot_count;
+    int64_t last_id;
+
+    char *path;
+    struct store *store; /* NULL if it would not open */
+    bool loading;
+    bool read_only; /* after a failed read: writing could make damage worse */
+    bool failed;
+    struct error failure;
+    int unsaved[MAX_UNSAVED], unsaved_count; /* slots, oldest first */
+    int64_t evicted[MAX_UNSAVED];            /* ids still on disk; each made room for an unsaved */
+    int evicted_count;
+};
+
+/* For every call on the store, which writes its error to `failure`. */
+static bool note(struct memory *memory, bool succeeded)
+{
+    memory->failed |= !succeeded;
+    return succeeded;
+}
+
+static bool note_read(struct memory *memory, bool succeeded)
+{
+    memory->read_only |= !succeeded;
+    return note(memory, succeeded);
+}
+
+struct memory *memory_new(const struct places_settings *settings, const char *path,
+                          struct error *error)
+{
+    int64_t fitting = ((int64_t)settings->max_mebibytes << 20) / STORED_KEYFRAME_BYTES;
+    int capacity = CLAMP(MIN(settings->max_keyframes, fitting - SPARE_FILE_KEYFRAMES),
+                         MIN_KEYFRAME_CAP, MAX_KEYFRAME_CAP);
+    int slots = inverted_index_slot_limit(capacity);
+    struct memory *memory = allocate(1, sizeof *memory, error);
+    if (!memory || !(memory->index = inverted_index_new(capacity, error)) ||
+        !(memory->entries = allocate(slots, sizeof *memory->entries, error)) ||
+        !(memory->similarity = allocate(slots, sizeof *memory->similarity, error)) ||
+        (path && !(memory->path = text_format(error, "%s", path)))) {
+        memory_free(memory);
+        return NULL;
+    }
+    memory->capacity = capacity;
+    memory->store = store_open(path, &memory->failure);
+    memory->loading = note(memory, memory->store) && path;
+    if (memory->loading)
+        note(memory, store_trim(memory->store, capacity, &memory->failure));
+    return memory;
+}
+
+static void free_unsaved(struct memory *memory)
+{
+    for (int i = 0; i < memory->unsaved_count; i++) {
+        struct entry *entry = &memory->entries[memory->unsaved[i]];
+        free(entry->unsaved);
+        entry->unsaved = NULL;
+    }
+    memory->unsaved_count = memory->evicted_count = 0;
+}
+
+void memory_free(struct memory *memory)
+{
+    if (!memory)
+        return;
+    free_unsaved(memory);
+    store_free(memory->store);
+    inverted_index_free(memory->index);
+    free(memory->entries);
+    free(memory->similarity);
+    free(memory->path);
+    free(memory);
+}
+
+static int enter(struct memory *memory, const struct stored_keyframe *keyframe,
+                 double travel_seconds)
+{
+    int slot = inverted_index_add(memory->index, &keyframe->view.key);
+    memory->entries[slot] = (struct entry){
+        .id = keyframe->id, .worth = keyframe->worth, .travel_seconds = travel_seconds};
+    memory->slot_count = MAX(memory->slot_count, slot + 1);
+    memory->last_id = keyframe->id;
+    memory->count++;
+    return slot;
+}
+
+static bool load_batch(struct memory *memory)
+{
+    struct stored_keyframe keyframe;
+    for (int i = 0; i < LOAD_KEYFRAMES; i++) {
+        if (!store_read_next(memory->store, memory->last_id, &keyframe, &memory->failure))
+            return false;
+        if (keyframe.id == 0) {
+            memory->loading = false;
+            return true;
+        }
+        if (memory->count == memory->capacity)
+            return false; /* the trim failed, and said why */
+        enter(memory, &keyframe, -INFINITY);
+    }
+    return true;
+}
+
+bool memory_load_more(struct memory *memory)
+{
+    if (!memory->loading)
+        return false;
+    bool read = store_begin(memory->store, &memory->failure) && load_batch(memory);
+    if (!note_read(memory, store_end(memory->store, read, &memory->failure)))
+        memory->loading = false;
+    return memory->loading;
+}
+
+/* For a disk that was full or missing at the start. Keyframes found there now would clash with
+ * those made since. */
+static bool open_late(struct memory *memory)
+{
+    struct stored_keyframe first;
+    memory->store = store_open(memory->path, &memory->failure);
+    if (!memory->store)
+        return false;
+    if (!note_read(memory, store_read_next(memory->store, 0, &first, &memory->failure)))
+        return false;
+    return note_read(memory, first.id == 0 ||
+                                 fail(&memory->failure,
+                                      "%s could not be read at the start; restart roomd to use it",
+                                      memory->path));
+}
+
+static bool delete_evicted(struct memory *memory)
+{
+    bool deleted = true;
+    for (int i = 0; deleted && i < memory->evicted_count; i++)
+        deleted = store_delete(memory->store, memory->evicted[i], &memory->failure);
+    return deleted;
+}
+
+/* A page that is freed and used again in one transaction is also copied to the journal. So deleting
+ * comes last, and the next batch reuses the pages, unless space is short. */
+static bool write_changes(struct memory *memory)
+{
+    struct store *store = memory->store;
+    struct error *error = &memory->failure;
+    bool cramped = memory->failed || memory->evicted_count > memory->capacity / 8;
+    bool written = store_begin(store, error) && (!cramped || delete_evicted(memory));
+    for (int i = 0; written && i < memory->unsaved_count; i++) {
+        const struct entry *entry = &memory->entries[memory->unsaved[i]];
+        entry->unsaved->worth = entry->worth;
+        written = store_insert(store, entry->unsaved, error);
+    }
+    for (int slot = 0; written && slot < memory->slot_count; slot++) {
+        const struct entry *entry = &memory->entries[slot];
+        if (entry->worth_changed && !entry->unsaved)
+            written = store_set_worth(store, entry->id, entry->worth, error);
+    }
+    return store_end(store, written && (cramped || delete_evicted(memory)), error);
+}
+
+void memory_save(struct memory *memory)
+{
+    if (memory->loading || memory->read_only ||
+        !note(memory, (memory->store || open_late(memory)) && write_changes(memory)))
+        return;
+    for (int slot = 0; slot < memory->slot_count; slot++)
+        memory->entries[slot].worth_changed = false;
+    memory->failed &= memory->unsaved_count == 0; /* an empty batch proves nothing */
+    free_unsaved(memory);
+}
+
+bool memory_clear(struct memory *memory, struct error *error)
+{
+    struct inverted_index *empty = inverted_index_new(memory->capacity, error);
+    if (!empty)
+        return false;
+    if (memory->store ? !store_erase(memory->store, error)
+                      : memory->path && !store_file_erase(memory->path, error)) {
+        inverted_index_free(empty);
+        return false;
+    }
+    store_free(memory->store);
+    inverted_index_free(memory->index);
+    memory->index = empty;
+    free_unsaved(memory);
+    memory->count = memory->slot_count = 0;
+    memory->loading = memory->read_only = false;
+    memory->store = store_open(memory->path, &memory->failure);
+    memory->failed = !memory->store;
+    return true;
+}
+
+void memory_get_status(const struct memory *memory, struct places_status *status)
+{
+    *status = (struct places_status){
+        .keyframes = memory->count,
+        .unsaved = memory->unsaved_count,
+        .file_bytes = memory->store ? store_bytes(memory->store) : 0,
+        .storage_failed = memory->failed,
+    };
+    if (memory->failed)
+        status->storage_error = memory->failure;
+}
+
+int memory_find(struct memory *memory, enum retrieval measure, const struct index_key *key,
+                double latest, int wanted, int *slots)
+{
+    int *similarity = memory->similarity, best[MAX_WANTED + 1], found = 0, least = 0;
+    int count = measure == RETRIEVE_BY_WORDS
+                    ? inverted_index_compare_words(memory->index, key, similarity)
+                    : inverted_index_compare_gists(memory->index, key, similarity);
+    wanted = MIN(wanted, MAX_WANTED);
+    for (int slot = 0; slot < count; slot++) {
+        const struct entry *entry = &memory->entries[slot];
+        if (similarity[slot] <= least || entry->id == 0 || entry->travel_seconds > latest)
+            continue;
+        int at = found;
+        for (; at > 0 && similarity[best[at - 1]] < similarity[slot]; at--)
+            best[at] = best[at - 1];
+        best[at] = slot;
+        found = MIN(found + 1, wanted);
+        least = found == wanted ? similarity[best[wanted - 1]] : 0;
+    }
+    memcpy(slots, best, found * sizeof *slots);
+    return found;
+}
+
+int64_t memory_id(const struct memory *memory, int slot)
+{
+    return memory->entries[slot].id;
+}
+
+bool memory_read_keypoints(struct memory *memory, int slot, struct keypoints *keypoints)
+{
+    const struct entry *entry = &memory->entries[slot];
+    if (!entry->unsaved)
+        return note_read(
+            memory, store_read_keypoints(memory->store, entry->id, keypoints, &memory->failure));
+    *keypoints = entry->unsaved->view.keypoints;
+    return true;
+}
+
+bool memory_read_identity(struct memory *memory, int slot, struct keyframe *identity)
+{
+    const struct entry *entry = &memory->entries[slot];
+    if (!entry->unsaved)
+        return note_read(memory,
+                         store_read_identity(memory->store, entry->id, identity, &memory->failure));
+    *identity = entry->unsaved->identity;
+    return true;
+}
+
+static void set_worth(struct entry *entry, int64_t worth)
+{
+    entry->worth_changed |= entry->worth != worth;
+    entry->worth = worth;
+}
+
+void memory_mark_useful(struct memory *memory, int slot)
+{
+    set_worth(&memory->entries[slot], memory->last_id);
+}
+
+void memory_mark_superseded(struct memory *memory, int slot)
+{
+    set_worth(&memory->entries[slot], memory->last_id - SUPERSEDED_DISCOUNT);
+}
+
+static int least_worthy(const struct memory *memory)
+{
+    int least = NO_SLOT;
+    int64_t worth = INT64_MAX;
+    for (int slot = 0; slot < memory->slot_count; slot++) {
+        if (memory->entries[slot].id != 0 &&
+            (least == NO_SLOT || memory->entries[slot].worth < worth)) {
+            least = slot;
+            worth = memory->entries[slot].worth;
+        }
+    }
+    return least;
+}
+
+static void evict(struct memory *memory, int slot, struct place_result *result)
+{
+    struct entry *entry = &memory->entries[slot];
+    result->has_evicted = memory_read_identity(memory, slot, &result->evicted);
+    if (!entry->unsaved)
+        memory->evicted[memory->evicted_count++] = entry->id;
+    int kept = 0;
+    for (int i = 0; i < memory->unsaved_count; i++) {
+        memory->unsaved[kept] = memory->unsaved[i];
+        kept += memory->unsaved[i] != slot;
+    }
+    memory->unsaved_count = kept;
+    free(entry->unsaved);
+    *entry = (struct entry){0};
+    inverted_index_remove(memory->index, slot);
+    memory->count--;
+}
+
+void memory_add(struct memory *memory, const struct view *view, const struct keyframe *identity,
+                double travel_seconds, struct place_result *result)
+{
+    struct stored_keyframe *keyframe = allocate(1, sizeof *keyframe, &memory->failure);
+    if (!note(memory, keyframe))
+        return;
+    int64_t id = memory->last_id + 1;
+    *keyframe =
+        (struct stored_keyframe){.id = id, .worth = id, .identity = *identity, .view = *view};
+    if (memory->unsaved_count == MAX_UNSAVED)
+        evict(memory, memory->unsaved[0], result);
+    else if (memory->count == memory->capacity)
+        evict(memory, least_worthy(memory), result);
+
+    int slot = enter(memory, keyframe, travel_seconds);
+    memory->entries[slot].unsaved = keyframe;
+    memory->unsaved[memory->unsaved_count++] = slot;
+    result->added = true;
+    if (memory->unsaved_count % BATCH_KEYFRAMES == 0)
+        memory_save(memory);
+}

@@ -1,0 +1,47 @@
+/* The SQLite file of keyframes. Errors name the file. */
+#pragma once
+
+#include "core/keypoints/view.h"
+#include "core/memory/keyframe.h"
+
+/* What one keyframe takes at most, pages' slack included. */
+enum { STORED_KEYFRAME_BYTES = 16 << 10 };
+
+struct stored_keyframe {
+    int64_t id;    /* positive, and rising in the order of arrival */
+    int64_t worth; /* the lowest is evicted first */
+    struct keyframe identity;
+    struct view view;
+};
+
+struct store;
+
+/* Opens for writing, which one process at a time may do, and makes the file if it is missing.
+ * NULL names a temporary file. A newer or foreign file is refused and left as it is. */
+struct store *store_open(const char *path, struct error *error);
+void store_free(struct store *store);
+
+/* Fills `id`, `worth` and the view's key for the first keyframe with an id above `after`.
+ * `id` is 0 if there is none. */
+bool store_read_next(struct store *store, int64_t after, struct stored_keyframe *keyframe,
+                     struct error *error);
+bool store_read_keypoints(struct store *store, int64_t id, struct keypoints *keypoints,
+                          struct error *error);
+bool store_read_identity(struct store *store, int64_t id, struct keyframe *identity,
+                         struct error *error);
+
+/* Changes go between these two. store_end() keeps them all if `keep` is set and that succeeds, and
+ * otherwise none; it returns which. Reads are faster between them too. */
+bool store_begin(struct store *store, struct error *error);
+bool store_end(struct store *store, bool keep, struct error *error);
+
+bool store_insert(struct store *store, const struct stored_keyframe *keyframe, struct error *error);
+bool store_delete(struct store *store, int64_t id, struct error *error);
+bool store_set_worth(struct store *store, int64_t id, int64_t worth, struct error *error);
+/* Deletes all but the `count` worthiest, and shrinks the file. */
+bool store_trim(struct store *store, int count, struct error *error);
+
+/* Deletes the file. Only store_free() may follow, unless this fails. */
+bool store_erase(struct store *store, struct error *error);
+
+int64_t store_bytes(const struct store *store);

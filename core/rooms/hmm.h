@@ -1,0 +1,47 @@
+/* A forward filter over states: views along the taught routes, each in a room.
+ *
+ * Between two frames the robot stays, advances along a route, or jumps: within its room, through a
+ * door, or to anywhere when it is kidnapped. A frame then favours the states that look like it, in
+ * the rooms that the SVM favours. Following states rather than rooms lets the order of the views
+ * count, and puts a change of room where the teacher put it. */
+#pragma once
+
+#include "core/base/arena.h"
+#include "core/base/numbers.h"
+#include "core/kernels/kernels.h"
+
+struct hmm {
+    int state_count, room_count, width;
+    int8_t *views; /* unit embeddings, by element and then state */
+    float *view_scales;
+    uint8_t *rooms;
+    float *advance_rates; /* per second, from each state to the next; 0 where a route ends */
+    float *jump_rates;    /* per second, by the room left and then the room entered */
+};
+
+/* The length of a row of `views`. */
+static inline int hmm_stride(const struct hmm *hmm)
+{
+    return ROUND_UP(hmm->state_count, LANES);
+}
+
+struct hmm_filter;
+
+/* Borrows the HMM and the kernels, and lives as long as the arena. NULL when that has failed. */
+struct hmm_filter *hmm_filter_new(const struct hmm *hmm, const struct kernels *kernels,
+                                  struct arena *arena);
+
+/* Lets `seconds` pass, in which the robot was taken to any state with probability `kidnapped`. */
+void hmm_filter_predict(struct hmm_filter *filter, float seconds, float kidnapped);
+
+struct hmm_evidence {
+    int raw;          /* the likeliest room on this frame alone */
+    float similarity; /* of the frame to where the robot is now believed to be */
+};
+
+/* Takes in a frame's unit embedding and its rooms' SVM margins, counted as `weight` frames. */
+struct hmm_evidence hmm_filter_observe(struct hmm_filter *filter, const float *embedding,
+                                       const float *margins, float weight);
+
+/* Each room's probability. */
+const float *hmm_filter_rooms(const struct hmm_filter *filter);

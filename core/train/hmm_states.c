@@ -1,0 +1,124 @@
+/* The filter's HMM: states along the tour as it was driven, states along its mirror image driven
+ * backwards, and the doors between rooms.
+ *
+ * Driving back along a corridor swaps its left and right walls, so a mirror image is the nearest
+ * thing to a view from the opposite direction that one drive gives. */
+#include "core/base/limits.h"
+#include "core/base/vectors.h"
+#include "core/train/trainer.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Jumps per second: to another state in the same room; through a known door, other than along a
+ * taught route; and out of a room whose doors the tours do not show. */
+#define RATE_WITHIN_ROOM 0.15f
+#define RATE_THROUGH_DOOR 1e-3f
+#define RATE_THROUGH_ANY_DOOR 0.02f
+
+/* A mirror image must be that much more alike to count as much as a true view. */
+#define MIRROR_DISCOUNT 0.9f
+enum { MIRRORED_STATE_IN = 3 };
+
+struct draft {
+    const struct trainer *trainer;
+    const int *rooms;
+    int *points; /* of each state */
+    int *scratch_rooms, *chosen;
+    int count;
+};
+
+/* Adds at most `budget` states, from the frames or, backwards, from their mirror images. */
+static void choose_states(struct draft *draft, bool mirrored, int budget)
+{
+    const struct trainer *trainer = draft->trainer;
+    const int first = mirrored ? trainer->frame_count : 0;
+    const int count = mirrored ? trainer->augmented_count : trainer->frame_count;
+    for (int i = 0; i < count; i++) {
+        int room = draft->rooms[trainer_frame_of(trainer, first + i)];
+        bool wanted = room >= 0 && (!mirrored || trainer->copies[i].kind == INVARIANCE_MIRROR);
+        draft->scratch_rooms[i] = wanted ? room : LEFT_OUT;
+    }
+    int chosen = choose_evenly(draft->scratch_rooms, count, budget, budget, draft->chosen);
+    for (int i = 0; i < chosen; i++)
+        draft->points[draft->count++] = first + draft->chosen[mirrored ? chosen - 1 - i : i];
+}
+
+/* 1 / the seconds between two frames, or 0 unless the tour runs unbroken from one to the other. */
+static float rate_between(const struct draft *draft, int a, int b)
+{
+    const struct frame *frames = draft->trainer->corpus->tour->frames;
+    for (int frame = MIN(a, b) + 1; frame <= MAX(a, b); frame++)
+        if (!draft->trainer->continues[frame] || draft->rooms[frame] < 0)
+            return 0;
+    return 1 / MAX(fabs(frames[a].seconds - frames[b].seconds), 1e-3);
+}
+
+static void describe_states(const struct draft *draft, struct hmm *hmm)
+{
+    const struct trainer *trainer = draft->trainer;
+    float view[MAX_DIMENSIONS];
+    for (int p = 0; p < draft->count; p++) {
+        const int point = draft->points[p], frame = trainer_frame_of(trainer, point);
+        const bool mirrored = point != frame;
+        memcpy(view, matrix_row(&trainer->points, point), hmm->width * sizeof *view);
+        vector_normalise(view, hmm->width);
+        hmm->view_scales[p] = (mirrored ? MIRROR_DISCOUNT : 1) *
+                              vector_quantise(view, hmm->width, hmm->views + p, hmm_stride(hmm));
+        hmm->rooms[p] = draft->rooms[frame];
+        if (p + 1 < draft->count && mirrored == (draft->points[p + 1] >= trainer->frame_count))
+            hmm->advance_rates[p] =
+                rate_between(draft, frame, trainer_frame_of(trainer, draft->points[p + 1]));
+    }
+}
+
+static void find_doors(const struct trainer *trainer, const int *rooms, float *rates)
+{
+    const int count = trainer->room_count;
+    bool has_door[MAX_ROOMS] = {0};
+    for (int frame = 1; frame < trainer->frame_count; frame++) {
+        int from = rooms[frame - 1], to = rooms[frame];
+        if (trainer->continues[frame] && from >= 0 && to >= 0 && from != to) {
+            rates[from * count + to] = rates[to * count + from] = RATE_THROUGH_DOOR;
+            has_door[from] = has_door[to] = true;
+        }
+    }
+    for (int from = 0; from < count; from++)
+        for (int to = 0; to < count; to++)
+            if (from == to)
+                rates[from * count + to] = RATE_WITHIN_ROOM;
+            else if (!has_door[from] || !has_door[to])
+                rates[from * count + to] = RATE_THROUGH_ANY_DOOR / (count - 1);
+}
+
+bool trainer_build_hmm(const struct trainer *trainer, const int *rooms, struct hmm *hmm,
+                       struct arena *arena, struct error *error)
+{
+    /* Every room needs a state, or the filter could never name it. */
+    const int budget =
+        trainer->recipe->places ? MAX(trainer->recipe->places, 2 * trainer->room_count) : 0;
+    struct draft draft = {.trainer = trainer, .rooms = rooms};
+    ARENA_ARRAY(arena, draft.points, budget);
+    ARENA_ARRAY(arena, draft.chosen, budget);
+    ARENA_ARRAY(arena, draft.scratch_rooms, trainer->points.rows);
+    if (!arena_check(arena, error))
+        return false;
+    const int mirrored =
+        recipe_has(trainer->recipe, INVARIANCE_MIRROR) ? budget / MIRRORED_STATE_IN : 0;
+    choose_states(&draft, false, budget - mirrored);
+    choose_states(&draft, true, mirrored);
+
+    *hmm = (struct hmm){.state_count = draft.count,
+                        .room_count = trainer->room_count,
+                        .width = trainer->points.columns};
+    ARENA_ARRAY(arena, hmm->views, (size_t)hmm->width * hmm_stride(hmm));
+    ARENA_ARRAY(arena, hmm->view_scales, draft.count);
+    ARENA_ARRAY(arena, hmm->rooms, draft.count);
+    ARENA_ARRAY(arena, hmm->advance_rates, draft.count);
+    ARENA_ARRAY(arena, hmm->jump_rates, trainer->room_count * trainer->room_count);
+    if (!arena_check(arena, error))
+        return false;
+    describe_states(&draft, hmm);
+    find_doors(trainer, rooms, hmm->jump_rates);
+    return true;
+}
