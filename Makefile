@@ -7,7 +7,7 @@
 #
 # Folders with targets of their own keep them in a rules.mk, included at the end.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
@@ -15,17 +15,17 @@ CFLAGS ?= -O3 -g
 .DEFAULT_GOAL := all
 
 BUILD_PACKAGES := gcc libc6-dev pkg-config libsvm-dev libopenblas-dev liblapacke-dev libzmq3-dev \
-    libjansson-dev libyuv-dev libjpeg62-turbo-dev libpng-dev libexif-dev libstb-dev libinih-dev libcsv-dev \
-    libxxhash-dev libutf8proc-dev libsqlite3-dev libsystemd-dev libv4l-dev libmicrohttpd-dev \
-    libgnutls28-dev
+    libjansson-dev libyuv-dev libjpeg-dev libpng-dev libwebp-dev libtiff-dev libexif-dev libstb-dev \
+    libarchive-dev libinih-dev libcsv-dev libxxhash-dev libutf8proc-dev libsqlite3-dev libsystemd-dev \
+    libv4l-dev libmicrohttpd-dev libgnutls28-dev
 
 PROJECT_CPPFLAGS := -I. -I$(BUILD) -D_GNU_SOURCE -DROOMD_VERSION='"$(VERSION)"'
 # No fused multiply-add unless a kernel asks for it, so that every processor rounds alike.
 PROJECT_CFLAGS := -std=c11 -pthread -fPIC -fvisibility=hidden -ffp-contract=off -fno-math-errno \
     -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 $(WERROR)
 # A program loads only the libraries that it calls: roomd never starts OpenBLAS's threads.
-LIBRARIES := -Wl,--as-needed -lsvm -llapacke -lopenblas -lzmq -ljansson -lyuv -ljpeg -lpng -lexif \
-    -lstb -linih -lcsv -lxxhash -lutf8proc -lsqlite3 -lsystemd -lv4lconvert -lm
+LIBRARIES := -Wl,--as-needed -lsvm -llapacke -lopenblas -lzmq -ljansson -lyuv -ljpeg -lpng -lwebp \
+    -ltiff -lexif -lstb -larchive -linih -lcsv -lxxhash -lutf8proc -lsqlite3 -lsystemd -lv4lconvert -lm
 COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS)
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBRARIES)
 

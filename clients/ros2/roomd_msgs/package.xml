@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>roomd_msgs</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>The loop-closure hints that roomd-ros2 publishes.</description>
   <maintainer email="roomd@localhost.invalid">The roomd project</maintainer>
   <license>MIT</license>

@@ -3,7 +3,7 @@
 # Any rules.mk adds files with one line, which serves both targets:
 #     INSTALLED += $(call into,$(BINDIR),$(BUILD)/roomd $(BUILD)/roomctl)
 #     INSTALLED += core/roomd.pc.in:$(LIBDIR)/pkgconfig/roomd.pc
-# Sources are built first. packaging/install-files says how each kind of file is copied.
+# Sources are built first. scripts/install-files says how each kind of file is copied.
 
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
@@ -24,7 +24,7 @@ INSTALLED += systemd/roomd.sysusers:$(SYSUSERSDIR)/roomd.conf
 INSTALLED += $(call into,$(DOCDIR),$(wildcard *.md))
 INSTALLED += $(foreach file,$(wildcard docs/*.* docs/*/*.*),$(file):$(DOCDIR)/$(file))
 INSTALLED += $(foreach program,roomctl roomd roomd-ros2,\
-    packaging/completion.bash:$(DATADIR)/bash-completion/completions/$(program))
+    scripts/completion.bash:$(DATADIR)/bash-completion/completions/$(program))
 
 # Manual pages are made from --help, which a cross-built program cannot print.
 MANUALS := $(patsubst %,$(BUILD)/man/%.1,roomd roomctl $(COMMANDS:%=roomctl-%) roomd-console \
@@ -38,27 +38,27 @@ SUMMARY_roomd-ros1 := bridge between roomd and ROS 1
 SUMMARY_roomd-ros2 := bridge between roomd and ROS 2
 SUMMARY_roomd.conf := settings of roomd
 # $(call manual,SUMMARY) is a filter that writes the target.
-manual = (mkdir -p $(@D) && awk -f packaging/manual.awk -v page=$(basename $(@F)) \
+manual = (mkdir -p $(@D) && awk -f scripts/manual.awk -v page=$(basename $(@F)) \
     -v section=$(subst .,,$(suffix $@)) -v version=$(VERSION) -v summary="$1" >$@)
 
-$(BUILD)/man/%.1: $(BUILD)/% packaging/manual.awk
+$(BUILD)/man/%.1: $(BUILD)/% scripts/manual.awk
 	$< --help | $(call manual,$(SUMMARY_$*))
 
-$(BUILD)/man/roomctl-%.1: $(BUILD)/roomctl $(BUILD)/roomd-console packaging/manual.awk
+$(BUILD)/man/roomctl-%.1: $(BUILD)/roomctl $(BUILD)/roomd-console scripts/manual.awk
 	$< $* --help | $(call manual,$$($< --help | sed -n 's/^  $*  *//p'))
 
 $(BUILD)/man/roomd-console.1: $(BUILD)/man/roomctl-console.1
 	ln -sf $(<F) $@
 
 # The node's own --help needs ROS.
-$(BUILD)/man/roomd-ros1.1: packaging/roomd-ros1.txt packaging/manual.awk
+$(BUILD)/man/roomd-ros1.1: scripts/roomd-ros1.txt scripts/manual.awk
 	$(call manual,$(SUMMARY_roomd-ros1)) <$<
 
-$(BUILD)/man/roomd.conf.5: config/roomd.conf packaging/manual.awk
+$(BUILD)/man/roomd.conf.5: config/roomd.conf scripts/manual.awk
 	$(call manual,$(SUMMARY_roomd.conf)) <$<
 
 INSTALL_FILES = $(foreach name,DESTDIR PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR SYSCONFDIR VERSION,\
-    $(name)='$($(name))') packaging/install-files
+    $(name)='$($(name))') scripts/install-files
 
 # In a make of its own, since rules.mk files read after this one still add to INSTALLED.
 installable:
@@ -84,6 +84,6 @@ build-packages:
 
 deb: build-packages
 	@scripts/need-packages build-essential debhelper
-	packaging/build-debs $(BUILD)
+	scripts/build-debs $(BUILD)
 
 .PHONY: installable install uninstall build-packages deb
