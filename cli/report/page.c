@@ -7,11 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const char report_style[];
-__asm__(".pushsection .rodata\n"
-        "report_style: .incbin \"cli/report/style.css\"\n"
-        ".byte 0\n"
-        ".popsection");
+#define EMBEDDED(name, bytes) static const char report_style[] = bytes;
+#include "embedded/report.h"
 
 bool page_begin(struct page *page, const char *title, struct error *error)
 {

@@ -4,40 +4,28 @@
 
 #include <string.h>
 
-#define PAGE_FILES                                                                                 \
-    PAGE_FILE(index, html)                                                                         \
-    PAGE_FILE(style, css)                                                                          \
-    PAGE_FILE(icon, svg)                                                                           \
-    PAGE_FILE(main, js)                                                                            \
-    PAGE_FILE(dom, js)                                                                             \
-    PAGE_FILE(server, js)                                                                          \
-    PAGE_FILE(live, js)                                                                            \
-    PAGE_FILE(health, js)                                                                          \
-    PAGE_FILE(teach, js)                                                                           \
-    PAGE_FILE(train, js)
-
-#define TYPE_html "text/html; charset=utf-8"
-#define TYPE_css "text/css; charset=utf-8"
-#define TYPE_js "text/javascript; charset=utf-8"
-#define TYPE_svg "image/svg+xml"
-
-#define PAGE_FILE(name, ending)                                                                    \
-    __asm__(".pushsection .rodata\n" #name "_start: .incbin \"clients/console/page/" #name         \
-            "." #ending "\"\n" #name "_end:\n.popsection");                                        \
-    extern const char name##_start[] __attribute__((visibility("hidden"))),                        \
-        name##_end[] __attribute__((visibility("hidden")));
-PAGE_FILES
-#undef PAGE_FILE
-
-#define PAGE_FILE(name, ending) {"/" #name "." #ending, TYPE_##ending, name##_start, name##_end},
-static const struct page_file files[] = {PAGE_FILES};
+#define EMBEDDED(name, bytes) {name, bytes, sizeof(bytes) - 1},
+static const struct page_file files[] = {
+#include "embedded/console.h"
+};
 
 const struct page_file *page_file_at(const char *path)
 {
-    if (!strcmp(path, "/"))
-        path = "/index.html";
+    const char *name = strcmp(path, "/") ? path + 1 : "index.html";
     for (size_t index = 0; index < COUNT_OF(files); index++)
-        if (!strcmp(path, files[index].path))
+        if (!strcmp(name, files[index].name))
             return &files[index];
     return NULL;
+}
+
+const char *page_file_type(const struct page_file *file)
+{
+    static const char *const types[][2] = {{".html", "text/html; charset=utf-8"},
+                                           {".css", "text/css; charset=utf-8"},
+                                           {".js", "text/javascript; charset=utf-8"},
+                                           {".svg", "image/svg+xml"}};
+    for (size_t index = 0; index < COUNT_OF(types); index++)
+        if (!strcmp(strrchr(file->name, '.'), types[index][0]))
+            return types[index][1];
+    return "application/octet-stream";
 }

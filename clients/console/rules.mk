@@ -5,7 +5,8 @@ TEST_PACKAGES += iproute2 openssl
 $(BUILD)/roomd-console: $(call objects,clients/console) $(ARCHIVES)
 	$(LINK) -lmicrohttpd -lgnutls -lqrencode
 
-$(BUILD)/obj/clients/console/page.o: $(wildcard clients/console/page/*)
+$(BUILD)/embedded/console.h: $(wildcard clients/console/page/*.*)
+$(BUILD)/obj/clients/console/page.o generated-headers: $(BUILD)/embedded/console.h
 
 $(BUILD)/tests/unit/test_history: $(BUILD)/obj/clients/console/history.o
 

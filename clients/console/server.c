@@ -105,7 +105,7 @@ static enum MHD_Result dispatch(struct server *server, struct MHD_Connection *co
     const struct page_file *file = page_file_at(path);
     if (file && !strcmp(method, "GET"))
         return send_response(connection, MHD_HTTP_OK,
-                             response_new(file->type, file->start, file->end - file->start));
+                             response_new(page_file_type(file), file->bytes, file->size));
     const struct route *route = api_route(method, path);
     return route ? call(server, connection, route, body)
                  : refuse(connection, MHD_HTTP_NOT_FOUND, "There is no such page or action.");
