@@ -33,9 +33,13 @@ static int nearest_of(int16_t *restrict distances, int count, int keypoint,
     return distance < MAX_DISTANCE_RATIO * second ? nearest : -1;
 }
 
-static void add_match(struct matches *matches, struct position then, struct position now)
+static void add_match(struct matches *matches, const struct keypoints *earlier, int from,
+                      const struct keypoints *later, int to)
 {
+    struct position then = earlier->positions[from], now = later->positions[to];
     int i = matches->count++;
+    matches->then[i] = from;
+    matches->now[i] = to;
     matches->x[i] = (float)then.x / POSITION_STEPS;
     matches->y[i] = (float)then.y / POSITION_STEPS;
     matches->dx[i] = (float)(now.x - then.x) / POSITION_STEPS;
@@ -57,8 +61,7 @@ void matches_find(hamming_kernel *hamming, const struct keypoints *then,
         }
         for (int keypoint = now->first[kind]; keypoint < now->first[kind + 1]; keypoint++) {
             if (choices[keypoint] >= 0 && (suitors[choices[keypoint]] & 0xff) == keypoint)
-                add_match(matches, then->positions[first + choices[keypoint]],
-                          now->positions[keypoint]);
+                add_match(matches, then, first + choices[keypoint], now, keypoint);
         }
     }
 }
@@ -71,6 +74,8 @@ void matches_keep(struct matches *matches, const bool *wanted)
         matches->y[kept] = matches->y[i];
         matches->dx[kept] = matches->dx[i];
         matches->dy[kept] = matches->dy[i];
+        matches->then[kept] = matches->then[i];
+        matches->now[kept] = matches->now[i];
         kept += wanted[i];
     }
     matches->count = kept;

@@ -7,6 +7,7 @@
 struct matches {
     int count;
     float x[MAX_KEYPOINTS], y[MAX_KEYPOINTS], dx[MAX_KEYPOINTS], dy[MAX_KEYPOINTS];
+    uint8_t then[MAX_KEYPOINTS], now[MAX_KEYPOINTS]; /* the keypoint's index in each view */
 };
 
 /* Matches keypoints that are each other's nearest, and clearly so. */
