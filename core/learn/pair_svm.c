@@ -141,3 +141,10 @@ bool pair_svm_learn(struct classifier *classifier, const struct svm_samples *sam
     struct job job = {samples, rooms, cost, classifier};
     return arena_check(arena, error) && parallel_for(pairs, learn_pair, &job, NULL, NULL, error);
 }
+
+bool pair_svm_fit(struct classifier *classifier, const struct svm_samples *samples,
+                  const int *rooms, int room_count, struct svm_settings settings,
+                  struct arena *arena, struct error *error)
+{
+    return pair_svm_learn(classifier, samples, rooms, room_count, settings.cost, arena, error);
+}

@@ -49,3 +49,22 @@ float classifier_worst_decision(const float *decisions, int room_count, int room
                 worst = MIN(worst, first == room ? *decisions : -*decisions);
     return worst;
 }
+
+void classifier_judge(const struct classifier *classifier, const struct kernels *kernels,
+                      const float *embedding, int left_out, struct judgement *judgement)
+{
+    const int rooms = classifier->room_count;
+    float decisions[MAX_ROOMS * (MAX_ROOMS - 1) / 2], *decision = decisions;
+    classifier_decide(classifier, kernels, embedding, decisions);
+    for (int room = 0; room < rooms; room++)
+        judgement->worst[room] = CERTAIN_DECISION;
+    for (int first = 0; first < rooms; first++)
+        for (int second = first + 1; second < rooms; second++, decision++) {
+            if (first == left_out || second == left_out)
+                *decision = first == left_out ? -CERTAIN_DECISION : CERTAIN_DECISION;
+            judgement->worst[first] = MIN(judgement->worst[first], *decision);
+            judgement->worst[second] = MIN(judgement->worst[second], -*decision);
+        }
+    judgement->vote = classifier_vote(decisions, rooms);
+    classifier_margins(decisions, rooms, judgement->margins);
+}
