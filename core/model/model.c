@@ -10,7 +10,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-enum { FORMAT_VERSION = 1, MAX_FILE_BYTES = 1 << 30 };
+enum { FORMAT_VERSION = 2, MAX_FILE_BYTES = 1 << 30 };
 
 static const char MAGIC[8] = "roomd\x1a\r\n";
 
@@ -38,9 +38,10 @@ static bool check_header(const void *start, size_t size, struct error *error)
         return fail(error, "the model is truncated: only %zu bytes are there", size);
     memcpy(&header, start, sizeof header);
     if (header.version > FORMAT_VERSION)
-        return fail(
-            error, "the model has format %" PRIu64 ", from a newer roomd; this one reads format %d",
-            header.version, FORMAT_VERSION);
+        return fail(error,
+                    "the model has format %" PRIu64
+                    ", from a newer roomd; this one reads up to format %d",
+                    header.version, FORMAT_VERSION);
     if (header.version < 1 || header.size < size || header.size > MAX_FILE_BYTES)
         return fail(error, "the model is damaged or altered: its header does not fit the file");
     if (header.size > size)
@@ -70,7 +71,7 @@ static struct model *open_stages(struct model *model, struct error *error)
     struct archive archive = {ARCHIVE_READ, model->file, summary->file_size, sizeof header,
                               .error = error};
     memcpy(&header, model->file, sizeof header);
-    summary->format_version = (int)header.version;
+    summary->format_version = archive.version = (int)header.version;
     snprintf(summary->id, sizeof summary->id, "%016" PRIx64, header.checksum);
     if (header.checksum != checksum_of(model->file, summary->file_size))
         fail(error, "its checksum does not match");
@@ -121,7 +122,8 @@ struct model *model_load(const char *path, struct error *error)
 struct model *model_assemble(const struct model *draft, struct error *error)
 {
     struct model stages = *draft;
-    struct archive archive = {ARCHIVE_MEASURE, .position = sizeof(struct header), .error = error};
+    struct archive archive = {ARCHIVE_MEASURE, .position = sizeof(struct header),
+                              .version = FORMAT_VERSION, .error = error};
     if (!model_transfer(&archive, &stages))
         return NULL;
     struct header header = {.version = FORMAT_VERSION, .size = archive.position};
@@ -129,8 +131,9 @@ struct model *model_assemble(const struct model *draft, struct error *error)
     if (!model)
         return NULL;
     /* What cannot be written, reading it back will report. */
-    archive =
-        (struct archive){ARCHIVE_WRITE, model->file, header.size, sizeof header, .error = error};
+    archive = (struct archive){
+        ARCHIVE_WRITE, model->file, header.size, sizeof header, .version = FORMAT_VERSION,
+        .error = error};
     model_transfer(&archive, &stages);
     memcpy(header.magic, MAGIC, sizeof MAGIC);
     header.checksum = checksum_of(model->file, header.size);

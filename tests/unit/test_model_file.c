@@ -94,7 +94,7 @@ static void test_any_altered_bit_is_refused(void **state)
         copy[bit / 8] ^= 1 << bit % 8;
     }
     assert_fails_with(model_parse(copy, size + 1, &error), error, "altered");
-    copy[VERSION_OFFSET] = 2;
+    copy[VERSION_OFFSET]++;
     assert_fails_with(model_parse(copy, size, &error), error, "newer roomd");
     char path[PATH_MAX];
     assert_succeeds(file_replace(scratch_path(path, "newer.model"), copy, size, 0600, &error),
