@@ -248,8 +248,8 @@ static void develop(const struct column *column, uint32_t noise_state, uint8_t *
     }
 }
 
-void render_view(const struct textures *textures, const struct lighting *lighting,
-                 struct sim_pose pose, struct random *random, const struct image *target)
+void render_view(const struct textures *textures, const struct lighting *lighting, struct pose pose,
+                 struct random *random, const struct image *target)
 {
     struct column column = {
         textures,    lighting,   .rows = target->height, .focal = FOCAL_WIDTHS * target->width,

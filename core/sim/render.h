@@ -5,5 +5,5 @@
 #include "core/sim/lighting.h"
 
 /* `random` gives the camera's shake and noise. */
-void render_view(const struct textures *textures, const struct lighting *lighting,
-                 struct sim_pose pose, struct random *random, const struct image *target);
+void render_view(const struct textures *textures, const struct lighting *lighting, struct pose pose,
+                 struct random *random, const struct image *target);

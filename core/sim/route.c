@@ -128,7 +128,7 @@ static struct point point_at(const struct route *route, double distance)
     return (struct point){from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)};
 }
 
-struct sim_pose route_pose(const struct route *route, int frame)
+struct pose route_pose(const struct route *route, int frame)
 {
     double distance = METRES_PER_FRAME * frame + PACE_METRES * wobble_at(&route->pace, frame);
     struct point here = point_at(route, distance);
@@ -137,6 +137,6 @@ struct sim_pose route_pose(const struct route *route, int frame)
     double course = atan2(ahead.y - behind.y, ahead.x - behind.x);
     double aside = WEAVE_METRES * wobble_at(&route->weave, frame);
     double heading = course + GAZE_RADIANS * wobble_at(&route->gaze, frame);
-    return (struct sim_pose){here.x - aside * sin(course), here.y + aside * cos(course),
-                             remainder(heading, 2 * M_PI)};
+    return (struct pose){here.x - aside * sin(course), here.y + aside * cos(course),
+                         angle_wrap(heading)};
 }

@@ -25,4 +25,4 @@ struct route {
 
 void route_plan(struct route *route, const struct sim_settings *settings);
 int route_lap_frames(const struct route *route);
-struct sim_pose route_pose(const struct route *route, int frame);
+struct pose route_pose(const struct route *route, int frame);

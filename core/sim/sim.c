@@ -9,6 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define WHEEL_SCALE 0.98
+#define WHEEL_NOISE 0.04 /* a step's standard deviation, as a share of the step */
+#define DRIFT_RADIANS_PER_METRE 0.004
+
+/* Random streams: the route's, one for each frame's picture, then one for each frame's wheels. */
+enum { WHEEL_STREAMS = ROUTE_STREAM + 1 + MAX_FRAMES };
+
 struct sim {
     struct sim_settings settings;
     struct route route;
@@ -45,7 +52,7 @@ static bool apply(struct sim_settings *settings, const char *key, const char *va
                   struct error *error)
 {
     static const char *const lights[SIM_LIGHT_COUNT] = {"day", "cloudy", "dusk", "night", "dark"};
-    static const char *const directions[] = {"forward", "back"};
+    static const char *const directions[] = {"forward", "back"}, *const switches[] = {"off", "on"};
     double count = 0;
     int choice = 0;
     bool ok;
@@ -63,8 +70,17 @@ static bool apply(struct sim_settings *settings, const char *key, const char *va
     } else if (!strcmp(key, "direction")) {
         ok = parse_choice(key, value, directions, COUNT_OF(directions), &choice, error);
         settings->reversed = choice;
+    } else if (!strcmp(key, "odometry")) {
+        ok = parse_choice(key, value, switches, COUNT_OF(switches), &choice, error);
+        settings->has_odometry = choice;
+    } else if (!strcmp(key, "kidnap")) {
+        ok = parse_count(key, value, 1, MAX_FRAMES, &count, error);
+        settings->kidnap = ok ? (int)count : 0;
     } else {
-        ok = fail(error, "unknown key \"%s\": use seed, light, frames, room or direction", key);
+        ok =
+            fail(error,
+                 "unknown key \"%s\": use seed, light, frames, room, direction, odometry or kidnap",
+                 key);
     }
     return ok;
 }
@@ -108,12 +124,28 @@ int sim_frame_count(const struct sim *sim)
     return sim->settings.frames ? sim->settings.frames : route_lap_frames(&sim->route);
 }
 
-struct sim_pose sim_pose(const struct sim *sim, int frame)
+struct pose sim_pose(const struct sim *sim, int frame)
 {
-    return route_pose(&sim->route, frame);
+    const bool was_carried = sim->settings.kidnap && frame >= sim->settings.kidnap;
+    return route_pose(&sim->route, frame + (was_carried ? route_lap_frames(&sim->route) / 3 : 0));
 }
 
-const char *sim_room_name(struct sim_pose pose)
+struct pose sim_wheel_motion(const struct sim *sim, int frame)
+{
+    if (frame == 0 || frame == sim->settings.kidnap)
+        return (struct pose){0};
+    const struct pose step = pose_between(sim_pose(sim, frame - 1), sim_pose(sim, frame));
+    const double metres = hypot(step.x, step.y);
+    struct random random = random_seeded(sim->settings.seed, WHEEL_STREAMS + frame);
+    struct pose counted = {WHEEL_SCALE * step.x, WHEEL_SCALE * step.y,
+                           WHEEL_SCALE * step.heading + DRIFT_RADIANS_PER_METRE * metres};
+    counted.x += WHEEL_NOISE * metres * random_normal(&random);
+    counted.y += WHEEL_NOISE * metres * random_normal(&random);
+    counted.heading += WHEEL_NOISE * (fabs(step.heading) + metres / 2) * random_normal(&random);
+    return counted;
+}
+
+const char *sim_room_name(struct pose pose)
 {
     return flat_room_names[flat_room_at(pose.x, pose.y)];
 }

@@ -1,6 +1,7 @@
 #include "core/tour/builder.h"
 
 #include "core/base/grow.h"
+#include "core/frame/odometry.h"
 #include "core/tour/names.h"
 
 #include <math.h>
@@ -45,6 +46,22 @@ bool builder_offer(struct builder *builder, double seconds)
     return thinner_keeps(&builder->thinner, seconds);
 }
 
+/* Odometry carries over neither a cut nor a reset. */
+static void set_odometry_epoch(struct builder *builder, struct frame *frame)
+{
+    const struct tour *tour = builder->tour;
+    struct frame *last = &builder->odometry;
+    if (tour->frame_count && frame_is_cut(&tour->frames[tour->frame_count - 1], frame))
+        last->has_odometry = false;
+    if (!frame->has_odometry)
+        return;
+    frame->odometry_epoch =
+        last->odometry_epoch +
+        (!last->has_odometry ||
+         odometry_has_reset(last->odometry, frame->odometry, frame->seconds - last->seconds));
+    *last = *frame;
+}
+
 bool builder_add(struct builder *builder, struct frame frame, struct origin origin,
                  struct error *error)
 {
@@ -63,6 +80,7 @@ bool builder_add(struct builder *builder, struct frame frame, struct origin orig
     frame.seconds = builder->last_seconds;
     frame.follows_cut = builder->after_cut;
     frame.pose.heading = frame.has_pose ? frame.pose.heading : NAN;
+    set_odometry_epoch(builder, &frame);
     builder->after_cut = false;
     tour->files->origins[tour->frame_count] = origin;
     tour->frames[tour->frame_count++] = frame;

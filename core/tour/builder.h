@@ -49,6 +49,7 @@ struct builder {
     struct thinner thinner;
     double last_seconds, epoch; /* frames without times are spaced from `epoch` on */
     int64_t since_epoch;
+    struct frame odometry; /* the last that had any since a cut, and the epoch in use */
 };
 
 void builder_begin(struct builder *builder, int recording);
@@ -57,7 +58,7 @@ void builder_finish(struct builder *builder);
 
 /* Offers the next frame, with its own time or NAN. True if it is to be added. */
 bool builder_offer(struct builder *builder, double seconds);
-/* Adds the frame last offered. Of `frame`, only the room and the pose are read. */
+/* Adds the frame last offered. Of `frame`, only the room and what the robot says are read. */
 bool builder_add(struct builder *builder, struct frame frame, struct origin origin,
                  struct error *error);
 /* The next frame does not continue the last. */

@@ -2,13 +2,14 @@
 #include "core/base/grow.h"
 #include "core/base/numbers.h"
 #include "core/tour/builder.h"
+#include "core/tour/names.h"
 #include "core/tour/table.h"
 
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
 
-enum { PATH, ROOM, TIME, X, Y, HEADING };
+enum { PATH, ROOM, TIME, X, Y, HEADING, ODOM_X, ODOM_Y, ODOM_HEADING, MAP };
 
 static const struct table_column columns[] = {
     [PATH] = {"path", true, .mistakes = " file filename image "},
@@ -17,6 +18,10 @@ static const struct table_column columns[] = {
     [X] = {"x", .units = " m metres meters "},
     [Y] = {"y", .units = " m metres meters "},
     [HEADING] = {"heading", .units = " rad radians "},
+    [ODOM_X] = {"odom_x", .units = " m metres meters "},
+    [ODOM_Y] = {"odom_y", .units = " m metres meters "},
+    [ODOM_HEADING] = {"odom_heading", .units = " rad radians "},
+    [MAP] = {"map"},
 };
 
 /* Seconds since 1970 pass this in the year 5138; milliseconds passed it in 1973. */
@@ -52,19 +57,25 @@ static char *find_image(const struct csv_tour *tour, const char *cell, struct er
     return is_file(path, error) ? path : NULL;
 }
 
-static bool read_pose(const struct table *table, int row, struct frame *frame, struct error *error)
+/* From the columns for x, y and heading, of which `first` is x. */
+static bool read_pose(const struct table *table, int row, int first, struct pose *pose,
+                      bool *is_given, struct error *error)
 {
     double x, y;
-    if (!table_number(table, row, X, &x, error) || !table_number(table, row, Y, &y, error) ||
-        !table_number(table, row, HEADING, &frame->pose.heading, error))
+    if (!table_number(table, row, first, &x, error) ||
+        !table_number(table, row, first + 1, &y, error) ||
+        !table_number(table, row, first + 2, &pose->heading, error))
         return false;
-    frame->has_pose = !isnan(x);
-    frame->pose.x = frame->has_pose ? x : 0;
-    frame->pose.y = frame->has_pose ? y : 0;
-    if (!isnan(x) != !isnan(y))
+    *is_given = !isnan(x);
+    pose->x = *is_given ? x : 0;
+    pose->y = *is_given ? y : 0;
+    if (first == ODOM_X && (!isnan(x) != !isnan(y) || !isnan(x) != !isnan(pose->heading)))
+        fail(error, "odometry needs all of odom_x, odom_y and odom_heading");
+    else if (!isnan(x) != !isnan(y))
         fail(error, "a pose needs both x and y");
     else if (fabs(x) > MAX_METRES || fabs(y) > MAX_METRES)
-        fail(error, "x or y is past the limit of %g metres", MAX_METRES);
+        fail(error, "%s or %s is past the limit of %g metres", columns[first].name,
+             columns[first + 1].name, MAX_METRES);
     else
         return true;
     return table_blame(table, row, error);
@@ -89,7 +100,8 @@ static bool read_row(const struct csv_tour *tour, int row, struct error *error)
     struct frame frame = {.room = NO_ROOM};
     double seconds = NAN;
     if ((tour->has_times && !read_time(table, row, &seconds, error)) ||
-        !read_pose(table, row, &frame, error))
+        !read_pose(table, row, X, &frame.pose, &frame.has_pose, error) ||
+        !read_pose(table, row, ODOM_X, &frame.odometry, &frame.has_odometry, error))
         return false;
     if (!builder_offer(tour->builder, seconds))
         return true;
@@ -97,6 +109,7 @@ static bool read_row(const struct csv_tour *tour, int row, struct error *error)
     struct origin origin = {.list = tour->path, .line = table_line(table, row)};
     if ((!*path && !fail(error, "the path is empty")) ||
         !(origin.path = find_image(tour, path, error)) ||
+        !map_name_clean(table_text(table, row, MAP), frame.map, error) ||
         (*room && !builder_room(tour->builder, room, tour->path, &frame.room, error)))
         return table_blame(table, row, error);
     return builder_add(tour->builder, frame, origin, error);

@@ -25,11 +25,6 @@ static bool is_control(int32_t code)
            (code >= 0x2066 && code <= 0x2069);
 }
 
-static bool fail_too_long(struct error *error)
-{
-    return fail(error, "a room name is past the limit of %d bytes", MAX_ROOM_NAME_BYTES);
-}
-
 /* Copies `text` with its spaces tidied. `size` leaves room for what composing will save. */
 static bool tidy(const uint8_t *text, uint8_t *tidied, size_t size, struct error *error)
 {
@@ -38,36 +33,48 @@ static bool tidy(const uint8_t *text, uint8_t *tidied, size_t size, struct error
     for (ssize_t step; *text; text += step) {
         int32_t code;
         if ((step = utf8proc_iterate(text, -1, &code)) < 0)
-            return fail(error, "a room name is not UTF-8 text");
+            return fail(error, "is not UTF-8 text");
         if (is_space(code))
             space_owed = length > 0;
         if (is_space(code) || is_invisible(code))
             continue;
         if (is_control(code))
-            return fail(error, "a room name has the control character U+%04X", (unsigned)code);
+            return fail(error, "has the control character U+%04X", (unsigned)code);
         if (length + space_owed + step >= size)
-            return fail_too_long(error);
+            break; /* far past any limit already */
         if (space_owed)
             tidied[length++] = ' ';
         length += utf8proc_encode_char(code, tidied + length);
         space_owed = false;
     }
     tidied[length] = '\0';
-    return length || fail(error, "a room name is empty");
+    return true;
+}
+
+/* `kind` is "room" or "map"; `name` holds `limit` bytes and a NUL. */
+static bool clean(const char *kind, const char *text, char *name, int limit, struct error *error)
+{
+    uint8_t tidied[4 * MAX_ROOM_NAME_BYTES];
+    if (!tidy((const uint8_t *)text, tidied, sizeof tidied, error))
+        return fail(error, "a %s name %s", kind, error->message);
+    char *composed = (char *)utf8proc_NFC(tidied);
+    if (!composed)
+        return fail(error, "out of memory");
+    bool fits = memccpy(name, composed, '\0', limit + 1);
+    free(composed);
+    name[limit] = '\0';
+    return fits || fail(error, "a %s name is past the limit of %d bytes", kind, limit);
 }
 
 bool room_name_clean(const char *text, char name[MAX_ROOM_NAME_BYTES + 1], struct error *error)
 {
-    uint8_t tidied[4 * MAX_ROOM_NAME_BYTES];
-    if (!tidy((const uint8_t *)text, tidied, sizeof tidied, error))
-        return false;
-    char *composed = (char *)utf8proc_NFC(tidied);
-    if (!composed)
-        return fail(error, "out of memory");
-    bool fits = memccpy(name, composed, '\0', MAX_ROOM_NAME_BYTES + 1);
-    free(composed);
-    name[MAX_ROOM_NAME_BYTES] = '\0';
-    return fits || fail_too_long(error);
+    return clean("room", text, name, MAX_ROOM_NAME_BYTES, error) &&
+           (*name || fail(error, "a room name is empty"));
+}
+
+bool map_name_clean(const char *text, char name[MAX_MAP_NAME_BYTES + 1], struct error *error)
+{
+    return clean("map", text, name, MAX_MAP_NAME_BYTES, error);
 }
 
 /* The length in code points, or a negative number. */

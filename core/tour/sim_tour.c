@@ -40,12 +40,14 @@ bool read_sim_tour(struct builder *builder, const char *name, struct error *erro
     drive->clip.aspect = (double)SIM_WIDTH / SIM_HEIGHT;
     drive->clip.read = read_view;
     drive->clip.close = close_drive;
+    struct frame frame = {.has_pose = true, .has_odometry = settings.has_odometry};
     for (int number = 0; number < sim_frame_count(drive->sim); number++) {
-        struct sim_pose pose = sim_pose(drive->sim, number);
-        struct frame frame = {.has_pose = true, .pose = {pose.x, pose.y, pose.heading}};
+        frame.pose = sim_pose(drive->sim, number);
+        if (frame.has_odometry)
+            frame.odometry = pose_compose(frame.odometry, sim_wheel_motion(drive->sim, number));
         struct origin origin = {.clip = &drive->clip, .position = number, .number = number};
         builder_offer(builder, NAN);
-        if (!builder_room(builder, sim_room_name(pose), name, &frame.room, error) ||
+        if (!builder_room(builder, sim_room_name(frame.pose), name, &frame.room, error) ||
             !builder_add(builder, frame, origin, error))
             return false;
     }

@@ -4,7 +4,7 @@
 
 #include "core/base/error.h"
 
-enum { MAX_TABLE_COLUMNS = 8 };
+enum { MAX_TABLE_COLUMNS = 16 };
 
 struct table_column {
     const char *name; /* in lower case */

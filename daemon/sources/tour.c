@@ -39,7 +39,9 @@ static enum source_result replay_next(struct source *source, struct frame *frame
     if (replay->position == replay->tour->frame_count)
         return SOURCE_ENDED;
     *frame = replay->tour->frames[replay->position++];
-    frame->has_pose = false; /* a tour's poses are the truth, which a replay must not see */
+    /* A tour's poses are the truth, which a replay must not see. */
+    frame->has_pose = false;
+    frame->pose = (struct pose){0};
     frame->camera.aspect = replay->aspect;
     return pacer_release(&replay->pacer, source, frame);
 }

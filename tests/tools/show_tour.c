@@ -34,18 +34,23 @@ static bool write_pixels(const struct tour *tour, struct framing framing, const 
     return ok;
 }
 
+static json_t *describe_pose(bool is_given, struct pose pose)
+{
+    return is_given ? json_pack("[f, f, o?]", pose.x, pose.y, json_real(pose.heading)) : NULL;
+}
+
 static json_t *describe_frame(const struct tour *tour, int index)
 {
     const struct frame *frame = &tour->frames[index];
     char name[4096];
-    return json_pack("{s:s, s:s?, s:i, s:I, s:f, s:b, s:o?}", "name",
+    return json_pack("{s:s, s:s?, s:i, s:I, s:f, s:b, s:o?, s:o?, s:i, s:s}", "name",
                      tour_frame_name(tour, index, name, sizeof name), "room",
                      frame->room == NO_ROOM ? NULL : tour->rooms[frame->room], "recording",
                      frame->recording, "number", (json_int_t)frame->number, "seconds",
                      frame->seconds, "cut", frame->follows_cut, "pose",
-                     frame->has_pose ? json_pack("[f, f, o?]", frame->pose.x, frame->pose.y,
-                                                 json_real(frame->pose.heading))
-                                     : NULL);
+                     describe_pose(frame->has_pose, frame->pose), "odometry",
+                     describe_pose(frame->has_odometry, frame->odometry), "epoch",
+                     (int)frame->odometry_epoch, "map", frame->map);
 }
 
 static void describe(const struct tour *tour, double aspect)

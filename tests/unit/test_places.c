@@ -13,7 +13,7 @@ enum { FRAMES = 60, FPS = 5, RECENT_SECONDS = 6, WIDTH = SIM_WIDTH, HEIGHT = SIM
 
 struct drive {
     struct image frames[FRAMES];
-    struct sim_pose poses[FRAMES];
+    struct pose poses[FRAMES];
 };
 
 static struct drive first, second;
@@ -120,8 +120,7 @@ static void another_drive_is_told_where_the_first_was(void **state)
         if (result.outcome != PLACE_HINT)
             continue;
         assert_in_range(result.match.keyframe.frame.number, 0, FRAMES - 1);
-        struct sim_pose now = second.poses[i],
-                        then = first.poses[result.match.keyframe.frame.number];
+        struct pose now = second.poses[i], then = first.poses[result.match.keyframe.frame.number];
         assert_true(hypot(now.x - then.x, now.y - then.y) < 1);
     }
     assert_true(robot->hints >= FRAMES * 9 / 10);

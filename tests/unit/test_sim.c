@@ -8,7 +8,7 @@
 
 static struct error error;
 
-static void assert_clear_of_the_furniture(struct sim_pose pose)
+static void assert_clear_of_the_furniture(struct pose pose)
 {
     for (const struct box *box = flat_boxes; box < flat_boxes + flat_box_count; box++) {
         bool in_the_way = box->z0 < 1.1 && box->z1 > 0.05 && pose.x > box->x0 - 0.1 &&
@@ -29,7 +29,7 @@ static void drives_are_smooth_and_hit_nothing(void **state)
             struct sim *sim = sim_new(&settings, &error);
             unsigned visited = 0;
             for (int frame = 0; frame < 20 * sim_frame_count(sim); frame++) {
-                struct sim_pose pose = sim_pose(sim, frame), next = sim_pose(sim, frame + 1);
+                struct pose pose = sim_pose(sim, frame), next = sim_pose(sim, frame + 1);
                 assert_clear_of_the_furniture(pose);
                 assert_true(hypot(next.x - pose.x, next.y - pose.y) < 0.35);
                 visited |= 1u << flat_room_at(pose.x, pose.y);
