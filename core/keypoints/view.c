@@ -22,7 +22,7 @@ enum {
 };
 
 struct extractor {
-    uint8_t scaled[LEVEL_COUNT][MAX_LEVEL_PIXELS];
+    struct base_image scaled[LEVEL_COUNT];
     struct scale_level levels[LEVEL_COUNT];
     struct detector detector;
     struct gradient_integral edges;
@@ -60,18 +60,35 @@ static void smooth(const struct image *image, struct scale_level *level)
     }
 }
 
-static void build_levels(struct extractor *extractor, const struct image *frame)
+static struct image level_image(const struct base_image *base, int level)
 {
-    struct image larger = *frame;
-    for (int i = 0; i < LEVEL_COUNT; i++) {
-        int width = LEVEL_WIDTHS[i];
-        struct image scaled = {width, width * VIEW_HEIGHT / VIEW_WIDTH, width,
-                               extractor->scaled[i]};
-        ScalePlane(larger.pixels, larger.stride, larger.width, larger.height, scaled.pixels,
-                   scaled.stride, scaled.width, scaled.height, kFilterBox);
-        smooth(&scaled, &extractor->levels[i]);
-        larger = scaled;
+    const int width = LEVEL_WIDTHS[level];
+    return (struct image){width, width * VIEW_HEIGHT / VIEW_WIDTH, width, (uint8_t *)base->pixels};
+}
+
+static void shrink(const struct image *larger, struct image smaller)
+{
+    ScalePlane(larger->pixels, larger->stride, larger->width, larger->height, smaller.pixels,
+               smaller.stride, smaller.width, smaller.height, kFilterBox);
+}
+
+void base_image_from(struct base_image *base, const struct image *image)
+{
+    shrink(image, level_image(base, 0));
+}
+
+void extractor_detect(struct extractor *extractor, const struct base_image *base)
+{
+    struct image image = level_image(base, 0);
+    for (int level = 0; level < LEVEL_COUNT; level++) {
+        if (level > 0) {
+            const struct image smaller = level_image(&extractor->scaled[level], level);
+            shrink(&image, smaller);
+            image = smaller;
+        }
+        smooth(&image, &extractor->levels[level]);
     }
+    detector_find(&extractor->detector, extractor->levels);
 }
 
 static void describe_gist(const struct gradient_integral *edges, uint8_t *gist)
@@ -135,12 +152,17 @@ void extractor_describe_rolled(struct extractor *extractor, float radians, struc
     }
 }
 
-void extractor_describe(struct extractor *extractor, const struct image *frame, struct view *view)
+void extractor_describe_upright(struct extractor *extractor, struct view *view)
 {
-    build_levels(extractor, frame);
-    detector_find(&extractor->detector, extractor->levels);
     extractor_describe_rolled(extractor, 0, view);
     describe_gist(&extractor->edges, view->key.gist);
+}
+
+void extractor_describe(struct extractor *extractor, const struct image *frame, struct view *view)
+{
+    base_image_from(&extractor->scaled[0], frame);
+    extractor_detect(extractor, &extractor->scaled[0]);
+    extractor_describe_upright(extractor, view);
 }
 
 void view_keep(struct view *view, const bool *wanted)

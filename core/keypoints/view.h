@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/image/image.h"
+#include "core/keypoints/scale_level.h"
 
 enum {
     VIEW_WIDTH = 320, /* positions are in a frame stretched to this size */
@@ -58,11 +59,23 @@ static inline int keypoint_count(const struct keypoints *keypoints)
     return keypoints->first[KEYPOINT_KIND_COUNT];
 }
 
+/* A frame stretched to the size of the finest scale. */
+struct base_image {
+    uint8_t pixels[MAX_LEVEL_PIXELS];
+};
+
+void base_image_from(struct base_image *base, const struct image *image);
+
 struct extractor;
 
 struct extractor *extractor_new(struct error *error);
 void extractor_free(struct extractor *extractor);
 
+/* Makes `base` the extractor's frame, and finds where its keypoints are. */
+void extractor_detect(struct extractor *extractor, const struct base_image *base);
+void extractor_describe_upright(struct extractor *extractor, struct view *view);
+
+/* The three steps above in one, for an image of any size. */
 void extractor_describe(struct extractor *extractor, const struct image *frame, struct view *view);
 
 /* The last frame's keypoints and words again, as a camera rolled back by `radians` would see them.

@@ -1,14 +1,10 @@
 /* One frame through the place memory: describe it, judge the motion, search, and remember. */
 #include "core/loops/places.h"
 
-#include "core/features/blind.h"
 #include "core/loops/search.h"
-#include "core/motion/motion_detector.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-enum { MIN_KEYPOINTS = 24 };
 
 #define PARKED_SECONDS 5.0 /* a pause is still part of a revisit; after this, hints stop */
 #define FOLLOW_SECONDS 4.0
@@ -24,13 +20,13 @@ struct places {
     struct places_settings settings;
     struct extractor *extractor;
     struct memory *memory;
-    struct motion_detector detector;
+    hamming_kernel *hamming;
     double last_seconds;
     struct finding last_hint;
     double since_hint; /* seconds */
     float next_roll;
-    struct view upright, rolled;
-    bool world[MAX_KEYPOINTS];
+    const struct sighting *sighting;
+    struct view rolled;
 };
 
 const char *place_outcome_name(enum place_outcome outcome)
@@ -42,7 +38,6 @@ const char *place_outcome_name(enum place_outcome outcome)
 
 static void forget_motion(struct places *places)
 {
-    places->detector = (struct motion_detector){.hamming = places->detector.hamming};
     places->last_hint.slot = NO_SLOT;
 }
 
@@ -58,7 +53,7 @@ struct places *places_new(const struct places_settings *settings, const char *pa
         return NULL;
     }
     places->settings = *settings;
-    places->detector.hamming = hamming_kernel_for(level);
+    places->hamming = hamming_kernel_for(level);
     places->last_seconds = INFINITY;
     places->next_roll = ROLL_RADIANS;
     forget_motion(places);
@@ -110,11 +105,12 @@ static struct finding hint_to_follow(const struct places *places)
  */
 static void search_frame(struct places *places, struct search *search)
 {
-    search_view(search, &places->upright, true);
+    search_view(search, &places->sighting->view, true);
     if (search->best.score >= places->settings.min_score || search->candidates == 0)
         return;
+    extractor_detect(places->extractor, &places->sighting->base);
     extractor_describe_rolled(places->extractor, places->next_roll, &places->rolled);
-    view_keep(&places->rolled, places->world);
+    view_keep(&places->rolled, places->sighting->world);
     if (!search_view(search, &places->rolled, false) || search->best.score < 0.5f)
         places->next_roll = -places->next_roll;
 }
@@ -123,15 +119,17 @@ static enum place_outcome look_up(struct places *places, struct place_match *mat
 {
     struct search search = {
         .memory = places->memory,
-        .hamming = places->detector.hamming,
-        .latest = places->detector.travel_seconds - places->settings.recent_seconds + SLACK_SECONDS,
+        .hamming = places->hamming,
+        .latest =
+            places->sighting->travel_seconds - places->settings.recent_seconds + SLACK_SECONDS,
         .followed = hint_to_follow(places),
         .best.slot = NO_SLOT,
     };
     search_frame(places, &search);
     const struct finding *best = &search.best;
     if (best->slot == NO_SLOT ||
-        !memory_read_identity(places->memory, best->slot, &match->keyframe))
+        !memory_read_identity(places->memory, best->slot, &match->keyframe) ||
+        !memory_read_keypoints(places->memory, best->slot, &match->keypoints))
         return search.candidates ? PLACE_UNVERIFIED : PLACE_NO_CANDIDATE;
     match->score = best->score;
     match->shift = best->verification.shift / VIEW_WIDTH;
@@ -148,44 +146,30 @@ static void remember(struct places *places, const struct keyframe *identity,
                      struct place_result *result)
 {
     if (result->outcome == PLACE_HINT) {
-        if (result->match.inliers >= KNOWN_SHARE * keypoint_count(&places->upright.keypoints))
+        if (result->match.inliers >=
+            KNOWN_SHARE * keypoint_count(&places->sighting->view.keypoints))
             return;
         if (fabsf(result->match.shift) <= SAME_POSE_SHIFT)
             memory_mark_superseded(places->memory, places->last_hint.slot);
     }
-    memory_add(places->memory, &places->upright, identity, places->detector.travel_seconds, result);
+    memory_add(places->memory, &places->sighting->view, identity, places->sighting->travel_seconds,
+               result);
 }
 
-static bool describe(struct places *places, const struct image *frame)
-{
-    if (image_is_blind(frame))
-        return false;
-    extractor_describe(places->extractor, frame, &places->upright);
-    return keypoint_count(&places->upright.keypoints) >= MIN_KEYPOINTS;
-}
-
-void places_step(struct places *places, const struct image *frame, double seconds,
+void places_step(struct places *places, const struct sighting *sighting,
                  const struct keyframe *identity, struct place_result *result)
 {
-    double elapsed = fmax(seconds - places->last_seconds, 0);
-    places->last_seconds = seconds;
-    places->since_hint += elapsed;
+    places->since_hint += fmax(identity->frame.seconds - places->last_seconds, 0);
+    places->last_seconds = identity->frame.seconds;
+    places->sighting = sighting;
     *result = (struct place_result){.outcome = PLACE_FEATURELESS};
-    if (!describe(places, frame)) {
-        motion_detector_step_blind(&places->detector, elapsed);
+    if (!sighting->usable)
         return;
-    }
-    enum motion motion =
-        motion_detector_step(&places->detector, &places->upright.keypoints, elapsed);
-    if (motion == MOTION_NONE && places->detector.standing_seconds > PARKED_SECONDS) {
+    if (sighting->motion == MOTION_NONE && sighting->standing_seconds > PARKED_SECONDS) {
         result->outcome = PLACE_STANDING;
         return;
     }
-    motion_detector_mark_world(&places->detector, &places->upright.keypoints, places->world);
-    view_keep(&places->upright, places->world);
-    if (keypoint_count(&places->upright.keypoints) < MIN_KEYPOINTS)
-        return;
     result->outcome = look_up(places, &result->match);
-    if (motion == MOTION_MOVED)
+    if (sighting->motion == MOTION_MOVED)
         remember(places, identity, result);
 }

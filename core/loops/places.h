@@ -2,8 +2,8 @@
  * and starts no threads. The same frames give the same hints. One thread at a time. */
 #pragma once
 
-#include "core/image/image.h"
 #include "core/memory/keyframe.h"
+#include "core/motion/front_end.h"
 
 /* The place memory's name in a state folder. */
 #define PLACES_FILE "places.db"
@@ -40,6 +40,9 @@ struct place_match {
     float score; /* the probability that both views show one place */
     float shift; /* in image widths: positive if the scene is now further right than it was */
     int inliers; /* local features that agree with one camera motion */
+    struct keypoints keypoints; /* the keyframe's */
+    bool has_relative;
+    struct uncertain_pose relative; /* this frame's pose, seen from the keyframe's */
 };
 
 struct place_result {
@@ -71,9 +74,8 @@ void places_free(struct places *places);
  * it until then before the first step. */
 bool places_load_more(struct places *places);
 
-/* `frame` has any size. `seconds` is on a steady clock; a step back, as between two recordings,
- * counts as no time. `identity` is what the frame will be called if it becomes a keyframe. */
-void places_step(struct places *places, const struct image *frame, double seconds,
+/* `identity` is what the frame will be called if it becomes a keyframe. Frames may be skipped. */
+void places_step(struct places *places, const struct sighting *sighting,
                  const struct keyframe *identity, struct place_result *result);
 
 /* Writes what is unsaved, in one transaction. Steps do so too whenever a batch is full. */

@@ -2,12 +2,7 @@
 #pragma once
 
 #include "core/matching/verification.h"
-
-enum motion {
-    MOTION_NONE,    /* the view has not changed enough to be a new one */
-    MOTION_UNCLEAR, /* a standing robot's view is gone: blocked, or the robot was carried off */
-    MOTION_MOVED,
-};
+#include "core/motion/front_end.h"
 
 /* A view that stays in sight over several moves. */
 struct scene {

@@ -3,39 +3,42 @@
 
 #include <stdlib.h>
 
-/* The memory's clock goes on by a frame's time where the tour's own starts again. */
-static double step_before(const struct tour *tour, int frame, double last_step)
+struct hint_replay {
+    struct places *places;
+};
+
+struct hint_replay *hint_replay_new(const struct places_settings *settings, struct error *error)
 {
-    if (frame == 0)
-        return 0;
-    double step = tour->frames[frame].seconds - tour->frames[frame - 1].seconds;
-    return step < 0 || tour->frames[frame].recording != tour->frames[frame - 1].recording
-               ? last_step
-               : step;
+    struct hint_replay *replay = allocate(1, sizeof *replay, error);
+    if (replay && (replay->places = places_new(settings, NULL, error)))
+        return replay;
+    free(replay);
+    return NULL;
 }
 
-static bool guess_all(const struct tour *tour, double aspect, const struct image *image,
-                      struct places *places, const struct progress *progress,
-                      struct hint_guess *guesses, struct error *error)
+void hint_replay_free(struct hint_replay *replay)
 {
-    double seconds = 0, step = 0;
-    for (int frame = 0; frame < tour->frame_count; frame++) {
-        struct place_result result;
-        struct places_status status;
-        if (!tour_read(tour, frame, aspect, image, error))
-            return false;
-        step = step_before(tour, frame, step);
-        seconds += step;
-        places_step(places, image, seconds, &(struct keyframe){.frame.number = frame}, &result);
-        places_get_status(places, &status);
-        if (status.storage_failed)
-            return fail(error, "%s", status.storage_error.message);
-        bool matched = result.outcome == PLACE_HINT || result.outcome == PLACE_LOW_SCORE;
-        guesses[frame] = (struct hint_guess){matched ? result.match.keyframe.frame.number : -1,
-                                             result.match.score};
-        progress_report(progress, "Finding hints", frame + 1, tour->frame_count);
-    }
-    return true;
+    if (replay)
+        places_free(replay->places);
+    free(replay);
+}
+
+bool hint_replay_step(struct hint_replay *replay, const struct tour *tour, int frame,
+                      const struct sighting *sighting, struct hint_guess *guess,
+                      struct error *error)
+{
+    struct keyframe identity = {.frame = tour->frames[frame]};
+    struct place_result result;
+    struct places_status status;
+    identity.frame.number = frame;
+    identity.frame.has_pose = false;
+    identity.frame.pose = (struct pose){0};
+    places_step(replay->places, sighting, &identity, &result);
+    const bool matched = result.outcome == PLACE_HINT || result.outcome == PLACE_LOW_SCORE;
+    *guess =
+        (struct hint_guess){matched ? result.match.keyframe.frame.number : -1, result.match.score};
+    places_get_status(replay->places, &status);
+    return !status.storage_failed || fail(error, "%s", status.storage_error.message);
 }
 
 struct hint_guess *hint_guess_tour(const struct tour *tour, const struct framing *framing,
@@ -43,13 +46,22 @@ struct hint_guess *hint_guess_tour(const struct tour *tour, const struct framing
                                    const struct progress *progress, struct error *error)
 {
     struct image image = {0};
-    struct places *places = places_new(settings, NULL, error);
+    struct front_end *front_end = front_end_new(error);
+    struct hint_replay *replay = front_end ? hint_replay_new(settings, error) : NULL;
     struct hint_guess *guesses =
-        places ? allocate(tour->frame_count, sizeof *guesses, error) : NULL;
-    bool guessed = guesses && image_new(&image, framing->width, framing->height, error) &&
-                   guess_all(tour, framing->aspect, &image, places, progress, guesses, error);
+        replay ? allocate(tour->frame_count, sizeof *guesses, error) : NULL;
+    bool guessed = guesses && image_new(&image, framing->width, framing->height, error);
+    for (int frame = 0; guessed && frame < tour->frame_count; frame++) {
+        struct sighting sighting;
+        if (!(guessed = tour_read(tour, frame, framing->aspect, &image, error)))
+            break;
+        front_end_step(front_end, &image, &tour->frames[frame], &sighting);
+        guessed = hint_replay_step(replay, tour, frame, &sighting, &guesses[frame], error);
+        progress_report(progress, "Finding hints", frame + 1, tour->frame_count);
+    }
     image_free(&image);
-    places_free(places);
+    hint_replay_free(replay);
+    front_end_free(front_end);
     if (guessed)
         return guesses;
     free(guesses);

@@ -31,6 +31,17 @@ struct hint_score {
     int point_count;
 };
 
+/* A fresh, temporary place memory, to be shown a tour's frames in order. */
+struct hint_replay;
+
+struct hint_replay *hint_replay_new(const struct places_settings *settings, struct error *error);
+/* Accepts NULL. */
+void hint_replay_free(struct hint_replay *replay);
+/* The sightings of a whole tour come from one front end. The frame's true pose is withheld. */
+bool hint_replay_step(struct hint_replay *replay, const struct tour *tour, int frame,
+                      const struct sighting *sighting, struct hint_guess *guess,
+                      struct error *error);
+
 /* Runs a fresh, temporary place memory over the whole tour, as the daemon would. Returns one guess
  * a frame, to free(). `progress` may be NULL. */
 struct hint_guess *hint_guess_tour(const struct tour *tour, const struct framing *framing,

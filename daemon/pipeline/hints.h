@@ -3,7 +3,6 @@
 #pragma once
 
 #include "core/loops/places.h"
-#include "daemon/sources/source.h"
 
 #define RECORDING_ADVICE                                                                           \
     "the pipe runs ahead of real time, like a recording, so its places are not kept: give "        \
@@ -27,17 +26,17 @@ struct hint_event {
 struct hints_options {
     struct places_settings settings;
     const char *path;       /* the SQLite file; NULL for a temporary memory, as in a replay */
-    bool path_needs_camera; /* `path` is used only once the frames' origin is ORIGIN_CAMERA */
+    bool path_needs_camera; /* ignored */
     const char *run;
     bool lossless; /* --fast: hints_offer() waits rather than let a frame be skipped */
-    /* Called on the hint thread, in the order of frames. It may block when lossless. */
+    /* Called by one thread at a time, in the order of frames. It may block when lossless. */
     void (*publish)(void *context, const struct hint_event *event);
     void *context;
 };
 
 struct hints_status {
     bool loading;
-    bool is_recording;                     /* so the memory is a temporary one, and not `path` */
+    bool is_recording;                     /* never set */
     int64_t outcomes[PLACE_OUTCOME_COUNT]; /* frames; place_outcome_name() gives the keys */
     int64_t skipped;                       /* frames replaced while the thread was busy */
     struct places_status memory;
@@ -53,10 +52,9 @@ void hints_finish(struct hints *hints);
 /* Finishes first, if need be. */
 void hints_free(struct hints *hints);
 
-/* From one thread, for every frame, blind ones too. Copies what it needs and allocates nothing.
- * The size of `image` may change from call to call. */
-void hints_offer(struct hints *hints, const struct image *image, const struct frame *frame,
-                 const char *room, enum origin origin);
+/* From one thread, for every frame, blind ones too. Copies what it needs and allocates nothing. */
+void hints_offer(struct hints *hints, const struct sighting *sighting, const struct frame *frame,
+                 const char *room);
 
 /* From any thread. Never waits for the disk. */
 void hints_get_status(struct hints *hints, struct hints_status *status);

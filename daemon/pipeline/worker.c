@@ -26,7 +26,7 @@ static void recognise(const struct frame_buffer *view, bool embedding_wanted, st
 
 /* `room` holds the previous frame's room: by name, because the model may have changed since. */
 static void work_on(struct pipeline *pipeline, struct frame_buffer *view,
-                    char room[MAX_ROOM_NAME_BYTES + 1])
+                    struct front_end *front_end, char room[MAX_ROOM_NAME_BYTES + 1])
 {
     struct event *news = pipeline->labelled;
     news->topic = TOPIC_ROOM;
@@ -40,9 +40,11 @@ static void work_on(struct pipeline *pipeline, struct frame_buffer *view,
     view->engine = NULL;
     pipeline_send(pipeline, &pipeline->labelled);
 
-    if (pipeline->hints)
-        hints_offer(pipeline->hints, &view->image, &view->frame, room,
-                    source_origin(pipeline->options.source));
+    if (pipeline->hints) {
+        struct sighting sighting;
+        front_end_step(front_end, &view->image, &view->frame, &sighting);
+        hints_offer(pipeline->hints, &sighting, &view->frame, room);
+    }
     pipeline->frames_labelled++;
 }
 
@@ -50,14 +52,22 @@ void *worker_run(void *context)
 {
     struct pipeline *pipeline = context;
     char room[MAX_ROOM_NAME_BYTES + 1] = "";
+    struct error error;
+    struct front_end *front_end = front_end_new(&error);
+    if (!front_end) {
+        pipeline_fail(pipeline, &error);
+        queue_close(pipeline->views);
+        return NULL;
+    }
     for (;;) {
         if (queue_pop(pipeline->views, &pipeline->worked_on))
-            work_on(pipeline, pipeline->worked_on, room);
+            work_on(pipeline, pipeline->worked_on, front_end, room);
         else if (queue_is_finished(pipeline->views))
             break;
         else
             poll(&(struct pollfd){.fd = queue_doorbell(pipeline->views), .events = POLLIN}, 1, -1);
     }
+    front_end_free(front_end);
     pipeline_advance(pipeline, PIPELINE_OVER);
     return NULL;
 }

@@ -19,6 +19,7 @@ struct drive {
 static struct drive first, second;
 
 struct robot {
+    struct front_end *front_end;
     struct places *places;
     struct image canvas;
     int frames, hints, keyframes;
@@ -53,7 +54,8 @@ static int start_with(void **state, double recent_seconds)
     struct error error;
     struct places_settings settings = DEFAULT_PLACES_SETTINGS;
     settings.recent_seconds = recent_seconds;
-    robot = (struct robot){.places = places_new(&settings, NULL, &error)};
+    robot = (struct robot){.front_end = front_end_new(&error),
+                           .places = places_new(&settings, NULL, &error)};
     assert_succeeds(robot.places && image_new(&robot.canvas, WIDTH, HEIGHT, &error), error);
     *state = &robot;
     return 0;
@@ -73,6 +75,7 @@ static int stop(void **state)
 {
     struct robot *robot = *state;
     places_free(robot->places);
+    front_end_free(robot->front_end);
     image_free(&robot->canvas);
     return 0;
 }
@@ -80,8 +83,11 @@ static int stop(void **state)
 static struct place_result see(struct robot *robot, const struct image *frame)
 {
     struct place_result result;
-    places_step(robot->places, frame, robot->seconds,
-                &(struct keyframe){.frame.number = robot->frames++}, &result);
+    struct sighting sighting;
+    const struct keyframe identity = {
+        .frame = {.number = robot->frames++, .seconds = robot->seconds}};
+    front_end_step(robot->front_end, frame, &identity.frame, &sighting);
+    places_step(robot->places, &sighting, &identity, &result);
     robot->seconds += 1.0 / FPS;
     robot->hints += result.outcome == PLACE_HINT;
     robot->keyframes += result.added;
