@@ -84,7 +84,7 @@ static bool open_pipeline(struct daemon *daemon, struct error *error)
     struct error problem;
     bool wanted = settings->state_is_named || source_is_live(daemon->source);
     bool claimed = wanted && state_claim(&daemon->state, &problem) &&
-                   path_join(daemon->places_path, settings->state, PLACES_FILE, &problem);
+                   path_join(daemon->places_path, settings->state, STATE_PLACES, &problem);
     if (settings->state_is_named && daemon->state.is_anothers)
         return fail(error, "%s", problem.message);
     struct pipeline_options options = {settings, daemon->gate, daemon->source,

@@ -22,8 +22,8 @@ static bool same_file(const char *a, const char *b)
 bool models_init(struct models *models, struct state *state, const char *named, struct error *error)
 {
     *models = (struct models){.state = state};
-    if (!path_join(models->installed, state->folder, "roomd.model", error) ||
-        !path_join(models->previous, state->folder, "previous.model", error))
+    if (!path_join(models->installed, state->folder, STATE_MODEL, error) ||
+        !path_join(models->previous, state->folder, STATE_PREVIOUS_MODEL, error))
         return false;
     models->named = *named && !same_file(named, models->installed) ? named : NULL;
     models->in_use = models->named ? models->named : models->installed;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "daemon/pipeline/pipeline.h"
-#include "daemon/state.h"
+#include "wire/state.h"
 
 struct models {
     struct state *state;

@@ -1,4 +1,4 @@
-#include "daemon/state.h"
+#include "wire/state.h"
 
 #include "core/base/file.h"
 
@@ -22,7 +22,7 @@ static void remove_unfinished_model(const char *folder)
     if (!listing)
         return;
     for (const struct dirent *entry; (entry = readdir(listing));)
-        if (!fnmatch("previous.model.*.part", entry->d_name, 0))
+        if (!fnmatch(STATE_PREVIOUS_MODEL ".*.part", entry->d_name, 0))
             unlinkat(dirfd(listing), entry->d_name, 0);
     closedir(listing);
 }
@@ -34,7 +34,7 @@ bool state_claim(struct state *state, struct error *error)
     if (state->lock >= 0)
         return true;
     if (!folder_make(state->folder, STATE_FOLDER_MODE, error) ||
-        !path_join(path, state->folder, "lock", error))
+        !path_join(path, state->folder, STATE_LOCK, error))
         return false;
     state->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, STATE_FILE_MODE);
     if (state->lock < 0)

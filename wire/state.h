@@ -1,0 +1,25 @@
+/* The state folder: what it holds, and the lock that lets one process at a time write there. */
+#pragma once
+
+#include "core/base/file.h"
+
+#define STATE_MODEL "roomd.model"
+#define STATE_PREVIOUS_MODEL "previous.model"
+#define STATE_PLACES "places.db"
+#define STATE_TOURS "tours"
+#define STATE_LOCK "lock"
+
+enum { STATE_FOLDER_MODE = 0770, STATE_FILE_MODE = 0660 };
+
+struct state {
+    const char *folder;
+    int lock;         /* a descriptor, or -1 until claimed */
+    bool is_anothers; /* why the last claim failed */
+};
+
+struct state state_in(const char *folder);
+
+/* Makes the folder, locks it, and tidies what a crash left half done. Call it before any write:
+ * once it has succeeded, it costs nothing. */
+bool state_claim(struct state *state, struct error *error);
+void state_release(struct state *state);
