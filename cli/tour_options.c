@@ -13,7 +13,8 @@ bool recipe_from_options(struct recipe *recipe, const char *name,
                          const struct recipe_options *options, struct error *error)
 {
     if (!recipe_named(recipe, name, error) ||
-        (options->size && !recipe_set_size(recipe, options->size, error)))
+        (options->size && !recipe_set_size(recipe, options->size, error)) ||
+        !camera_setup_change(&recipe->camera, options->mount, options->crop, error))
         return false;
     for (int i = 0; i < options->settings.count; i++)
         if (!recipe_set(recipe, options->settings.items[i], error))

@@ -9,7 +9,7 @@ enum { DEFAULT_FPS = 5, DEFAULT_SEED = 1 };
 #define MIN_LABEL_FRACTION 1e-6
 
 struct recipe_options {
-    const char *size;
+    const char *size, *mount, *crop;
     struct option_list settings;
 };
 
@@ -26,7 +26,11 @@ struct recipe_options {
     {"set", "KEY=VALUE", "change one parameter of the recipe; may be repeated", \
      .list = &(options)->settings}, \
     {"size", "WxH", "the working size, to which frames are resampled (default 320x240)", \
-     .text = &(options)->size}
+     .text = &(options)->size}, \
+    {"mount", "KIND", "where the camera looks: forward (default), up or panorama", \
+     .text = &(options)->mount}, \
+    {"crop", "PART", "use this part of each picture: left, right, top, bottom, or X,Y,W,H in percent", \
+     .text = &(options)->crop}
 // clang-format on
 
 /* The named recipe with the options applied, and checked. */

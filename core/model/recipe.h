@@ -3,6 +3,7 @@
 
 #include "core/features/describer.h"
 #include "core/features/projection.h"
+#include "core/image/camera_setup.h"
 
 enum tangent_scale { TANGENTS_SUMMED, TANGENTS_NORMALISED };
 enum rejection { REJECT_BLIND = 1, REJECT_UNKNOWN = 2 };
@@ -25,6 +26,7 @@ enum { MAX_BINS = 32768, MAX_DIMENSIONS = 2048, MAX_LANDMARKS = 8192, MAX_HMM_ST
 struct recipe {
     char name[16];
     int width, height; /* the working size */
+    struct camera_setup camera;
     struct feature_settings features;
     int kernel;        /* enum kernel */
     int landmarks;     /* n, at most */

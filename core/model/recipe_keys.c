@@ -10,7 +10,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum value_kind { WHOLE_NUMBER, NUMBER, NUMBER_OR_AUTO, ONE_OF, SOME_OF, PYRAMID };
+enum value_kind { WHOLE_NUMBER, NUMBER, NUMBER_OR_AUTO, ONE_OF, SOME_OF, PYRAMID, MOUNT, CROP };
 
 struct key {
     const char *name;
@@ -69,6 +69,11 @@ static const struct key keys[] = {
      .help = "most views that the room filter follows; 0 judges each frame alone"},
     {"reject", FIELD(rejections), SOME_OF, .choices = {"blind", "unknown"},
      .help = "when to name no room: none, or some of blind, unknown"},
+    {"mount", FIELD(camera.mount), MOUNT,
+     .help = "where the camera looks: forward, up at the ceiling, or all round in a panorama"},
+    {"crop", FIELD(camera.crop), CROP,
+     .help =
+         "the part of the picture to use: none, left, right, top, bottom, or X,Y,W,H in percent"},
 };
 
 static bool is_word(const char *text, size_t length, const char *word)
@@ -117,7 +122,7 @@ static bool parse_pyramid(const char *text, struct pyramid *pyramid)
     return false;
 }
 
-static bool parse_value(const struct key *key, const char *text, void *field)
+static bool parse_plain_value(const struct key *key, const char *text, void *field)
 {
     double number = NAN;
     switch (key->kind) {
@@ -154,6 +159,15 @@ static bool fail_on_value(const struct key *key, const char *text, struct error 
     return fail(error, "%s takes %s, not '%s'", key->name, error->message, text);
 }
 
+static bool parse_value(const struct key *key, const char *text, void *field, struct error *error)
+{
+    if (key->kind == MOUNT)
+        return mount_parse(text, field, error);
+    if (key->kind == CROP)
+        return crop_parse(text, field, error);
+    return parse_plain_value(key, text, field) || fail_on_value(key, text, error);
+}
+
 bool recipe_set(struct recipe *recipe, const char *assignment, struct error *error)
 {
     size_t length = strcspn(assignment, "=");
@@ -164,8 +178,8 @@ bool recipe_set(struct recipe *recipe, const char *assignment, struct error *err
         if (!is_word(assignment, length, key->name))
             continue;
         struct recipe changed = *recipe;
-        if (!parse_value(key, text, (char *)&changed + key->offset))
-            return fail_on_value(key, text, error);
+        if (!parse_value(key, text, (char *)&changed + key->offset, error))
+            return false;
         *recipe = changed;
         return true;
     }
@@ -194,6 +208,12 @@ static void format_value(const struct key *key, const void *field, char *text)
         for (int c = 0; key->choices[c]; c++)
             if (*whole >> c & 1)
                 end += sprintf(end, "%s%s", end > text ? "," : "", key->choices[c]);
+        break;
+    case MOUNT:
+        sprintf(text, "%s", mount_name(*(const enum mount *)field));
+        break;
+    case CROP:
+        crop_format(field, text);
         break;
     case PYRAMID:
         for (int l = 0; l < pyramid->level_count; l++)

@@ -82,6 +82,13 @@ void tour_free(struct tour *tour)
     free(tour);
 }
 
+void tour_set_camera(struct tour *tour, const struct camera_setup *camera)
+{
+    tour->camera = *camera;
+    for (int i = 0; i < tour->frame_count; i++)
+        tour->frames[i].camera.mount = camera->mount;
+}
+
 static bool blame_line(const struct origin *origin, struct error *error)
 {
     return origin->list ? fail(error, "%s:%d: %s", origin->list, origin->line, error->message)
@@ -116,6 +123,7 @@ bool tour_aspect(const struct tour *tour, double *aspect, struct error *error)
         if (!image_aspects_match(aspects[frame], aspects[0]))
             *aspect = 0;
     free(aspects);
+    *aspect = crop_aspect(&tour->camera.crop, *aspect);
     return ok;
 }
 
@@ -123,9 +131,14 @@ bool tour_read(const struct tour *tour, int frame, double aspect, const struct i
                struct error *error)
 {
     const struct origin *origin = &tour->files->origins[frame];
-    if (origin->clip)
-        return origin->clip->read(origin->clip, origin->position, aspect, target, error);
-    return image_load(origin->path, aspect, target, error) || blame_line(origin, error);
+    struct cropping cropping;
+    if (!crop_begin(&cropping, &tour->camera.crop, aspect, target, error))
+        return false;
+    const struct clip *clip = origin->clip;
+    bool ok = clip ? clip->read(clip, origin->position, cropping.aspect, &cropping.whole, error)
+                   : image_load(origin->path, cropping.aspect, &cropping.whole, error);
+    crop_end(&cropping);
+    return ok || blame_line(origin, error);
 }
 
 const char *tour_frame_name(const struct tour *tour, int frame, char *name, size_t size)

@@ -16,7 +16,7 @@ const char *source_state_name(enum source_state state)
         [SOURCE_ABSENT] = "absent",       [SOURCE_BUSY] = "busy",
         [SOURCE_FORBIDDEN] = "forbidden", [SOURCE_UNSUPPORTED] = "unsupported",
         [SOURCE_STALLED] = "stalled",     [SOURCE_FAULTY] = "faulty",
-        [SOURCE_WAITING] = "waiting",
+        [SOURCE_WAITING] = "waiting",     [SOURCE_FROZEN] = "frozen",
     };
     return names[state];
 }
@@ -67,6 +67,13 @@ void condition_set_mode(struct condition *condition, const char *mode)
 {
     pthread_mutex_lock(&condition->lock);
     snprintf(condition->status.mode, sizeof condition->status.mode, "%s", mode);
+    pthread_mutex_unlock(&condition->lock);
+}
+
+void condition_set_camera(struct condition *condition, const struct camera_setup *camera)
+{
+    pthread_mutex_lock(&condition->lock);
+    condition->status.camera = *camera;
     pthread_mutex_unlock(&condition->lock);
 }
 

@@ -26,6 +26,7 @@ void condition_start(struct condition *condition, const char *name,
 void condition_get(struct condition *condition, struct source_status *status);
 
 void condition_set_mode(struct condition *condition, const char *mode);
+void condition_set_camera(struct condition *condition, const struct camera_setup *camera);
 void condition_trouble(struct condition *condition, enum source_state state, const char *advice);
 
 void condition_good_frame(struct condition *condition);

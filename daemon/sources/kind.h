@@ -12,7 +12,8 @@ struct source {
     const struct source_kind *kind;
     void *self; /* the kind's own state, zeroed before open() */
     struct source_settings settings;
-    bool is_live; /* set by open() */
+    bool has_own_mount, has_own_crop; /* from the settings, which overrule the model */
+    bool is_live;                     /* set by open() */
     struct condition condition;
 
     struct thinner thinner;

@@ -52,7 +52,8 @@ static bool check_values(const struct source_settings *settings, struct error *e
         return fail(error, "rotation is 0, 90, 180 or 270, not %d", settings->rotation);
     if (!(settings->fps > 0))
         return fail(error, "the frame rate must be above 0");
-    return camera_mode_parse(settings->mode, &(struct camera_mode){0}, error);
+    return camera_mode_parse(settings->mode, &(struct camera_mode){0}, error) &&
+           camera_setup_change(&(struct camera_setup){0}, settings->mount, settings->crop, error);
 }
 
 bool source_check(const struct source_settings *settings, struct error *error)
@@ -84,10 +85,13 @@ struct source *source_open(const struct source_settings *settings, struct error 
     source->self = (char *)source + shared_size;
     source->settings = *settings;
     source->settings.name = memcpy((char *)source->self + kind->size, settings->name, name_size);
+    source->has_own_mount = settings->mount && *settings->mount;
+    source->has_own_crop = settings->crop && *settings->crop;
     source->thinner = thinner_at(settings->fps);
     condition_start(&source->condition,
                     strcmp(settings->name, "-") ? source->settings.name : "standard input",
                     settings->log);
+    camera_setup_change(&source->condition.status.camera, settings->mount, settings->crop, error);
     source->stop_descriptor = eventfd(0, EFD_CLOEXEC);
     if (source->stop_descriptor < 0) {
         fail(error, "cannot make an event descriptor: %s", strerror(errno));
@@ -174,6 +178,32 @@ enum source_result source_read(struct source *source, double aspect, const struc
         source_note_damage(source, error->message);
         source->frame_is_owed = true;
     }
+    return result;
+}
+
+static struct camera_setup setup_in_use(struct source *source, const struct camera_setup *trained)
+{
+    struct camera_setup setup = source->condition.status.camera;
+    if (!source->has_own_mount)
+        setup.mount = trained ? trained->mount : MOUNT_FORWARD;
+    if (!source->has_own_crop)
+        setup.crop = trained ? trained->crop : (struct crop){0};
+    condition_set_camera(&source->condition, &setup);
+    return setup;
+}
+
+enum source_result source_read_view(struct source *source, const struct camera_setup *trained,
+                                    double aspect, const struct image *target, struct frame *frame,
+                                    struct error *error)
+{
+    const struct camera_setup setup = setup_in_use(source, trained);
+    frame->camera.mount = setup.mount;
+    frame->camera.aspect = crop_aspect(&setup.crop, frame->camera.aspect);
+    struct cropping cropping;
+    if (!crop_begin(&cropping, &setup.crop, aspect, target, error))
+        return SOURCE_FAILED;
+    enum source_result result = source_read(source, cropping.aspect, &cropping.whole, error);
+    crop_end(&cropping);
     return result;
 }
 

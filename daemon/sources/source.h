@@ -1,12 +1,11 @@
 /* Where frames come from: a V4L2 camera, a tour, `sim`, a Y4M file, `-` or `zmq:ENDPOINT`.
  *
- * One thread calls source_next(), then source_read() for each view that it wants of that frame.
+ * One thread calls source_next(), then source_read_view(), and source_read() if it wants more.
  * They are separate so that the size and aspect can be chosen after the wait, during which the
  * model may have changed, and so that a frame is converted only if it is used. */
 #pragma once
 
-#include "core/frame/frame.h"
-#include "core/image/image.h"
+#include "core/image/camera_setup.h"
 
 struct gate;
 
@@ -17,6 +16,8 @@ struct source_settings {
     int rotation; /* 0, 90, 180 or 270: degrees clockwise that turn the picture upright */
     /* Optional, for a camera: "640x480", "MJPG" or both, in place of roomd's own choice. */
     const char *mode;
+    /* Optional, as camera_setup_change() takes them. Where given, they overrule the model's. */
+    const char *mount, *crop;
     struct gate *gate; /* binds `zmq:`; it must outlive the source */
     /* Optional. Hears each change of condition once, on the thread that reads. `priority` is one
      * of syslog's. */
@@ -43,12 +44,14 @@ enum source_state {
     SOURCE_STALLED,
     SOURCE_FAULTY,
     SOURCE_WAITING, /* for a producer */
+    SOURCE_FROZEN,
 };
 
 struct source_status {
     enum source_state state;
     char advice[sizeof(struct error)]; /* what is wrong and what to do; empty when all is well */
     char mode[96];                     /* "640x480 YUYV at 5 fps"; may be empty */
+    struct camera_setup camera;        /* in use: the settings', or else the model's */
     uint64_t late;                     /* frames that were due but too old to use */
     uint64_t damaged;                  /* frames that were flagged, cut off or malformed */
 };
@@ -74,7 +77,14 @@ enum origin source_origin(const struct source *source);
 /* Blocks until the next frame is due. */
 enum source_result source_next(struct source *source, struct frame *frame, struct error *error);
 
-/* Fits that frame, upright, to `target` as image_fit() does: `aspect` 0 gives the whole view. */
+/* Fits the part of that frame that the pipeline looks at to `target`, and fills in frame->camera.
+ * `trained` and `aspect` are the model's, or NULL and 0. */
+enum source_result source_read_view(struct source *source, const struct camera_setup *trained,
+                                    double aspect, const struct image *target, struct frame *frame,
+                                    struct error *error);
+
+/* Fits that frame, upright and uncropped, to `target` as image_fit() does: `aspect` 0 gives the
+ * whole view. */
 enum source_result source_read(struct source *source, double aspect, const struct image *target,
                                struct error *error);
 
