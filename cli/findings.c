@@ -135,11 +135,12 @@ void findings_print(const struct findings *findings)
 
 static json_t *measures_json(const struct measures *measures, json_t *object)
 {
-    json_object_update_new(
-        object, json_pack("{s:i, s:i, s:i, s:i, s:i, s:i, s:i}", "frames", measures->frames,
-                          "taught", measures->taught, "untaught", measures->untaught, "unlabelled",
-                          measures->unlabelled, "trained_on", measures->trained_on, "true_changes",
-                          measures->true_changes, "changes", measures->changes));
+    json_object_update_new(object, json_pack("{s:i, s:i, s:i, s:i, s:i, s:i, s:i, s:i}", "frames",
+                                             measures->frames, "taught", measures->taught,
+                                             "untaught", measures->untaught, "unlabelled",
+                                             measures->unlabelled, "posed", measures->posed,
+                                             "trained_on", measures->trained_on, "true_changes",
+                                             measures->true_changes, "changes", measures->changes));
     for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
         json_object_set_new(object, measure_specs[measure].key,
                             json_figure(measures->values[measure]));

@@ -49,9 +49,9 @@ static void write_caption(FILE *out, const struct evaluation *evaluation,
     write_room(out, evaluation, verdict->truth);
     fputs(" taken for ", out);
     write_room(out, evaluation, verdict->best);
-    fprintf(out, "<small>%d frame%s, confidence %.2f%s</small><small>", mistake->span.count,
-            mistake->span.count == 1 ? "" : "s", verdict->confidence,
-            verdict->room == NO_ROOM ? ", not published" : "");
+    fprintf(out, "<small>%d frame%s, %d published, confidence up to %.2f</small><small>",
+            mistake->span.count, mistake->span.count == 1 ? "" : "s", mistake->published,
+            verdict->confidence);
     char name[PATH_MAX];
     html_path(out, tour_frame_name(evaluation->tour, mistake->surest, name, sizeof name));
     fputs("</small></figcaption>", out);
@@ -61,11 +61,11 @@ bool write_mistakes(FILE *out, const struct evaluation *evaluation, struct error
 {
     struct mistake worst[MISTAKES_SHOWN];
     int count = mistakes_worst(evaluation->verdicts, evaluation->spans, evaluation->recording_count,
-                               worst, MISTAKES_SHOWN);
+                               evaluation->model->room_count, worst, MISTAKES_SHOWN);
     if (!count)
         return true;
     html_section(out, "mistakes", "Worst mistakes",
-                 "The longest and most confident runs of one wrong room, one for each pair of "
+                 "The longest runs of one wrong best room, one for each pair of "
                  "rooms. Check the label first: it may be the tour that is wrong.");
     fputs("<div class='gallery'>\n", out);
     for (int i = 0; i < count; i++) {

@@ -56,15 +56,17 @@ static void write_letter(FILE *out, struct letter letter)
 
 void html_short_text(FILE *out, const char *text, int columns)
 {
-    int left = text_columns(text) > columns ? columns - 1 : INT_MAX;
-    while (*text) {
+    int total = text_columns(text), head = (columns - 1) / 2, tail = columns - 1 - head;
+    bool is_cut = false;
+    for (int column = 0; *text;) {
         struct letter letter = text_next_letter(&text);
-        left -= letter.columns;
-        if (left < 0) {
+        if (total <= columns || column + letter.columns <= head || total - column <= tail) {
+            write_letter(out, letter);
+        } else if (!is_cut) {
             fputs("&hellip;", out);
-            return;
+            is_cut = true;
         }
-        write_letter(out, letter);
+        column += letter.columns;
     }
 }
 

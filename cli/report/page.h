@@ -24,7 +24,8 @@ void html_section(FILE *out, const char *id, const char *heading, const char *ex
 
 /* Writes users' text, in an element or a quoted attribute. */
 void html_text(FILE *out, const char *text);
-/* The same, cut with an ellipsis to about `columns` letters' width, since SVG does not wrap. */
+/* The same, cut to about `columns` letters' width, since SVG does not wrap. The middle goes, as
+ * long names tend to differ at one end. */
 void html_short_text(FILE *out, const char *text, int columns);
 
 /* Users' text that may wrap after each slash. Not for SVG. */

@@ -41,8 +41,9 @@ static void write_tile(FILE *out, const char *label, struct figure figure)
 
 static void write_headline(FILE *out, const struct findings *findings)
 {
-    static const enum measure shown[] = {BEST_RIGHT, ROOM_NAMED, RIGHT_WHEN_NAMED,
-                                         NULL_WHEN_UNTAUGHT, NULL_WHEN_UNLABELLED};
+    static const enum measure shown[] = {BEST_RIGHT,         ROOM_NAMED,           RIGHT_WHEN_NAMED,
+                                         NULL_WHEN_UNTAUGHT, NULL_WHEN_UNLABELLED, LOCATED,
+                                         LOCATED_WITHIN_1M};
     const struct evaluation *evaluation = findings->evaluation;
     const struct measures *mean = &evaluation->mean;
     fputs("<p>", out);
@@ -68,34 +69,34 @@ static void write_headline(FILE *out, const struct findings *findings)
     fputs("</div>\n", out);
 }
 
-static void write_measure_row(FILE *out, const char *name, const struct measures *row,
-                              const struct measures *mean, bool is_mean)
-{
-    fputs(is_mean ? "<tr class='mean'><th>" : "<tr><th>", out);
-    html_path(out, name);
-    fprintf(out, "<td>%d", row->frames);
-    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
-        if (!isnan(mean->values[measure]))
-            fprintf(out, "<td>%s", measure_figure(measure, row->values[measure]).text);
-    fputc('\n', out);
-}
-
 static void write_measures(FILE *out, const struct findings *findings)
 {
     const struct evaluation *evaluation = findings->evaluation;
-    const struct measures *mean = &evaluation->mean;
+    const struct measures *tours = evaluation->measures, *mean = &evaluation->mean;
+    int count = evaluation->recording_count;
     html_section(out, "measures", "Measures",
                  "The <em>raw</em> label judges a frame alone, and the <em>best</em> room uses the "
                  "past too. The daemon names that room unless the view is unknown or blind.");
-    fputs("<div class='scroll'><table><thead><tr><th>Tour<th>Frames", out);
-    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
-        if (!isnan(mean->values[measure]))
-            fprintf(out, "<th>%s", measure_specs[measure].label);
-    fputs("<tbody>\n", out);
-    for (int i = 0; i < evaluation->recording_count; i++)
-        write_measure_row(out, findings->tour_names[i], &evaluation->measures[i], mean, false);
-    if (evaluation->recording_count > 1)
-        write_measure_row(out, "Mean", mean, mean, true);
+    fputs("<div class='scroll'><table><thead><tr><th>", out);
+    for (int i = 0; i < count; i++) {
+        fputs("<th>", out);
+        html_path(out, findings->tour_names[i]);
+    }
+    fprintf(out, "%s<tbody>\n<tr><th>Frames", count > 1 ? "<th>Mean" : "");
+    for (int i = 0; i < count; i++)
+        fprintf(out, "<td>%d", tours[i].frames);
+    if (count > 1)
+        fprintf(out, "<td class='mean'>%d", mean->frames);
+    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        if (isnan(mean->values[measure]))
+            continue;
+        fprintf(out, "\n<tr><th>%s", measure_specs[measure].label);
+        for (int i = 0; i < count; i++)
+            fprintf(out, "<td>%s", measure_figure(measure, tours[i].values[measure]).text);
+        if (count > 1)
+            fprintf(out, "<td class='mean'>%s",
+                    measure_figure(measure, mean->values[measure]).text);
+    }
     fputs("</table></div></section>\n", out);
 }
 

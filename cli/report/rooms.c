@@ -95,7 +95,7 @@ void write_advice(FILE *out, const struct evaluation *evaluation)
 static void write_room_rows(FILE *out, const struct evaluation *evaluation, const int *rooms,
                             int count)
 {
-    fputs("<div class='scroll'><table><thead><tr><th>Room<th>Frames taught<th>Frames here"
+    fputs("<table><thead><tr><th>Room<th>Frames taught<th>Frames here"
           "<th>Raw right<th>Best room right<th>Named<th class='text'>Most often taken for<tbody>\n",
           out);
     for (int i = 0; i < count; i++) {
@@ -116,7 +116,7 @@ static void write_room_rows(FILE *out, const struct evaluation *evaluation, cons
         }
         fputc('\n', out);
     }
-    fputs("</table></div>", out);
+    fputs("</table>", out);
 }
 
 void write_room_table(FILE *out, const struct evaluation *evaluation)

@@ -15,6 +15,13 @@ enum measure {
     NULL_WHEN_UNTAUGHT,
     NULL_WHEN_UNLABELLED,
     BLIND_SHARE,
+    LOCATED,
+    LOCATED_WITHIN_1M,
+    LOCATED_WITHIN_2M,
+    MEDIAN_ERROR,
+    INSIDE_ELLIPSE,
+    WITHIN_1M,
+    WITHIN_HALF_M_10DEG,
     MEASURE_COUNT
 };
 
@@ -29,10 +36,11 @@ extern const struct measure_spec measure_specs[MEASURE_COUNT];
 struct measures {
     /* Frames of a room that the model has, of one that it has not, and without a label. */
     int frames, taught, untaught, unlabelled;
+    int posed; /* frames whose pose was sought, and is in the tour */
     int trained_on;
     int true_changes, changes;
-    /* NAN where no frame bears on a measure. The delay is INFINITY if half the changes are missed.
-     */
+    /* NAN where no frame bears on a measure. A median is INFINITY if half the changes are missed,
+     * or half the poses are in another map. */
     double values[MEASURE_COUNT];
 };
 
@@ -47,7 +55,7 @@ struct figure {
     char text[24];
 };
 
-/* "91.2%", "1.08", "never", or "-" when it is not defined. */
+/* "91.2%", "1.08", "never", "off map", or "-" when it is not defined. */
 struct figure measure_figure(enum measure measure, double value);
 struct figure share_figure(double share);
 

@@ -2,13 +2,10 @@
 
 #include "core/base/numbers.h"
 
-/* A wrong `best` that was withheld misleads nobody, but still shows what needs teaching. */
-static const double WITHHELD_WEIGHT = 0.1;
-
-static bool is_wrong(const struct verdict *frame)
+static bool is_wrong(const struct verdict *frame, int taught_rooms)
 {
     return frame->truth != NO_ROOM && frame->best != NO_ROOM && frame->best != frame->truth &&
-           frame->state != ROOM_BLIND;
+           frame->state != ROOM_BLIND && (frame->truth < taught_rooms || frame->room != NO_ROOM);
 }
 
 static bool same_rooms(const struct verdict *one, const struct verdict *other)
@@ -16,25 +13,22 @@ static bool same_rooms(const struct verdict *one, const struct verdict *other)
     return one->truth == other->truth && one->best == other->best;
 }
 
-static double harm_of(const struct verdict *frame)
-{
-    return frame->confidence * (frame->room == NO_ROOM ? WITHHELD_WEIGHT : 1);
-}
-
-static struct mistake mistake_from(const struct verdict *verdicts, int first, int end)
+static struct mistake mistake_from(const struct verdict *verdicts, int first, int end,
+                                   int taught_rooms)
 {
     struct mistake mistake = {.span = {first, 0}, .surest = first};
-    for (int i = first;
-         i < end && is_wrong(&verdicts[i]) && same_rooms(&verdicts[i], &verdicts[first]); i++) {
+    for (int i = first; i < end && is_wrong(&verdicts[i], taught_rooms) &&
+                        same_rooms(&verdicts[i], &verdicts[first]);
+         i++) {
         mistake.span.count++;
-        mistake.harm += harm_of(&verdicts[i]);
-        if (harm_of(&verdicts[i]) > harm_of(&verdicts[mistake.surest]))
+        mistake.published += verdicts[i].room != NO_ROOM;
+        if (verdicts[i].confidence > verdicts[mistake.surest].confidence)
             mistake.surest = i;
     }
     return mistake;
 }
 
-/* The mistake displaces a milder one of the same rooms or, in a full list, the mildest of all. */
+/* The mistake displaces a shorter one of the same rooms or, in a full list, the shortest of all. */
 static int rank(struct mistake mistake, const struct verdict *verdicts, struct mistake *worst,
                 int count, int limit)
 {
@@ -42,22 +36,22 @@ static int rank(struct mistake mistake, const struct verdict *verdicts, struct m
     while (place < count && !same_rooms(&verdicts[worst[place].surest], &verdicts[mistake.surest]))
         place++;
     place = MIN(place, limit - 1);
-    if (place < count && worst[place].harm >= mistake.harm)
+    if (place < count && worst[place].span.count >= mistake.span.count)
         return count;
     count = MAX(count, place + 1);
-    for (; place > 0 && worst[place - 1].harm < mistake.harm; place--)
+    for (; place > 0 && worst[place - 1].span.count < mistake.span.count; place--)
         worst[place] = worst[place - 1];
     worst[place] = mistake;
     return count;
 }
 
 int mistakes_worst(const struct verdict *verdicts, const struct span *recordings,
-                   int recording_count, struct mistake *worst, int limit)
+                   int recording_count, int taught_rooms, struct mistake *worst, int limit)
 {
     int count = 0;
     for (const struct span *span = recordings; span < recordings + recording_count; span++) {
         for (int i = span->first, end = i + span->count; i < end;) {
-            struct mistake mistake = mistake_from(verdicts, i, end);
+            struct mistake mistake = mistake_from(verdicts, i, end, taught_rooms);
             if (mistake.span.count)
                 count = rank(mistake, verdicts, worst, count, limit);
             i += MAX(mistake.span.count, 1);

@@ -3,6 +3,7 @@
 
 #include "core/base/progress.h"
 #include "core/localiser/recogniser.h"
+#include "core/score/pose_error.h"
 #include "core/tour/tour.h"
 
 /* Rooms are the model's indices, or NO_ROOM. A `truth` past the model's last room is a room that
@@ -12,6 +13,7 @@ struct verdict {
     enum room_state state;
     float confidence;
     bool trained_on;
+    struct pose_error pose;
 };
 
 /* The frames of a tour that came from one name. */

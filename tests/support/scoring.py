@@ -52,7 +52,7 @@ def measures(messages, labels):
         "best_right": share(f["best"] == f["label"] for f in taught),
         "named": share(f["room"] is not None for f in taught),
         "right_when_named": share(f["room"] == f["label"] for f in labelled if f["room"]),
-        "calibration_error": calibration_error(taught) if taught else None,
+        "calibration_error": calibration_error(labelled) if labelled else None,
         "null_when_untaught": share(f["room"] is None for f in labelled
                                     if f["label"] not in f["scores"]),
         "null_when_unlabelled": share(f["room"] is None for f in frames if not f["label"]),

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -122,7 +123,42 @@ static void calibration_errors_cancel_only_within_a_bin(void **state)
     struct drive drive = drive_of("aaaaaax", "aaababa");
     for (int i = 0; i < drive.count; i++)
         drive.verdicts[i].confidence = confidences[i];
-    assert_near(measure(drive).values[CALIBRATION_ERROR], (0 + 0.8 + 1) / 6);
+    assert_near(measure(drive).values[CALIBRATION_ERROR], (0 + 0.8 + 1 + 0.5) / 7);
+}
+
+static struct pose_error error_at(struct pose published, const char *map, struct frame truth)
+{
+    /* Long along the diagonal x = y: the deviations are 0.44 m along it and 0.1 m across. */
+    struct location location = {true, .pose = {published, {{0.1, 0.09}, {0.09, 0.1}}}};
+    snprintf(location.map, sizeof location.map, "%s", map);
+    return pose_error_of(&location, &truth);
+}
+
+static void poses_are_judged_by_distance_heading_ellipse_and_map(void **state)
+{
+    (void)state;
+    const struct frame truth = {.has_pose = true, .pose = {0, 0, 3.1}, .map = "cellar"};
+    const struct pose_error errors[] = {
+        error_at((struct pose){0.3, 0.3, -3.1}, "cellar", truth),
+        error_at((struct pose){0.3, -0.3, 2.9}, "", truth),
+        error_at((struct pose){1.5, 0, 3.1}, "cellar", truth),
+        error_at(truth.pose, "attic", truth),
+        error_at(truth.pose, "attic", (struct frame){.has_pose = true, .pose = {0.6, 0.6, NAN}}),
+        error_at(truth.pose, "cellar", (struct frame){0}),
+        pose_error_of(&(struct location){.located = false}, &truth),
+    };
+    struct drive drive = drive_of(".......", "aaaaaaa");
+    for (int i = 0; i < drive.count; i++)
+        drive.verdicts[i].pose = errors[i];
+    struct measures measures = measure(drive);
+    assert_int_equal(measures.posed, 6);
+    assert_near(measures.values[LOCATED], 6. / 7);
+    assert_near(measures.values[LOCATED_WITHIN_1M], 3. / 5);
+    assert_near(measures.values[LOCATED_WITHIN_2M], 4. / 5);
+    assert_near(measures.values[MEDIAN_ERROR], hypot(0.6, 0.6));
+    assert_near(measures.values[INSIDE_ELLIPSE], 2. / 5);
+    assert_near(measures.values[WITHIN_1M], 3. / 6);
+    assert_near(measures.values[WITHIN_HALF_M_10DEG], 1. / 5);
 }
 
 static void the_mean_weighs_tours_alike_and_skips_what_they_lack(void **state)
@@ -137,15 +173,14 @@ static void the_mean_weighs_tours_alike_and_skips_what_they_lack(void **state)
     assert_true(isnan(mean.values[NULL_WHEN_UNTAUGHT]));
 }
 
-static void the_worst_mistakes_are_long_published_and_distinct(void **state)
+static void the_worst_mistakes_are_the_longest_and_distinct(void **state)
 {
     (void)state;
-    struct drive drive = drive_of("aaaaaaaabbbbbccccc", "bbabbbaaCCCCCdddda");
-    drive.verdicts[4].confidence = 0.5F;
-    const struct span recordings[] = {{0, 15}, {15, 3}};
+    struct drive drive = drive_of("aaaaaaaabbbbbcccccxxxxxx", "bbabbbaaCCCCCddddaAAAAAA");
+    const struct span recordings[] = {{0, 15}, {15, 9}};
     struct mistake worst[8];
-    assert_int_equal(mistakes_worst(drive.verdicts, recordings, 2, worst, 8), 4);
-    const struct span expected[] = {{3, 3}, {13, 2}, {17, 1}, {8, 5}};
+    assert_int_equal(mistakes_worst(drive.verdicts, recordings, 2, TAUGHT_ROOMS, worst, 8), 4);
+    const struct span expected[] = {{8, 5}, {3, 3}, {13, 2}, {17, 1}};
     for (size_t i = 0; i < COUNT_OF(expected); i++)
         assert_memory_equal(&worst[i].span, &expected[i], sizeof(struct span));
 }
@@ -162,12 +197,12 @@ static void a_short_list_of_mistakes_begins_the_full_one(void **state)
                                                  .confidence = random_between(&random, 0, 1)};
         struct span whole = {0, drive.count};
         struct mistake all[TAUGHT_ROOMS * TAUGHT_ROOMS], few[3];
-        int count = mistakes_worst(drive.verdicts, &whole, 1, all, COUNT_OF(all));
-        assert_int_equal(mistakes_worst(drive.verdicts, &whole, 1, few, 3), 3);
+        int count = mistakes_worst(drive.verdicts, &whole, 1, TAUGHT_ROOMS, all, COUNT_OF(all));
+        assert_int_equal(mistakes_worst(drive.verdicts, &whole, 1, TAUGHT_ROOMS, few, 3), 3);
         for (int i = 0; i < 3; i++)
             assert_int_equal(few[i].surest, all[i].surest);
         for (int i = 1; i < count; i++)
-            assert_true(all[i - 1].harm >= all[i].harm);
+            assert_true(all[i - 1].span.count >= all[i].span.count);
     }
 }
 
@@ -180,8 +215,9 @@ int main(void)
         cmocka_unit_test(a_delay_lasts_until_the_new_room_is_published),
         cmocka_unit_test(a_missed_change_is_slower_than_any_other),
         cmocka_unit_test(calibration_errors_cancel_only_within_a_bin),
+        cmocka_unit_test(poses_are_judged_by_distance_heading_ellipse_and_map),
         cmocka_unit_test(the_mean_weighs_tours_alike_and_skips_what_they_lack),
-        cmocka_unit_test(the_worst_mistakes_are_long_published_and_distinct),
+        cmocka_unit_test(the_worst_mistakes_are_the_longest_and_distinct),
         cmocka_unit_test(a_short_list_of_mistakes_begins_the_full_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
