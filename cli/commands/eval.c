@@ -1,4 +1,4 @@
-/* roomctl eval: replays tours through a model and scores its rooms and the hints. */
+/* roomctl eval: replays tours through a model and scores its rooms, poses and hints. */
 #include "cli/command.h"
 #include "cli/findings.h"
 #include "cli/progress_meter.h"
@@ -21,31 +21,18 @@ static bool has_poses(const struct tour *tour)
     return false;
 }
 
-/* Scoring no hints finds the faults of a pair list before the long work. */
-static bool check_pairs(const struct tour *tour, const char *path, struct error *error)
+/* Guesses of no hint at all. Scoring them finds the faults of a pair list before the long work. */
+static bool prepare_hints(struct replay *replay, const char *pairs_path, struct error *error)
 {
-    struct hint_guess *none = allocate(tour->frame_count, sizeof *none, error);
-    for (int i = 0; none && i < tour->frame_count; i++)
-        none[i].match = -1;
+    const struct tour *tour = replay->tour;
+    if (!(replay->guesses = allocate(tour->frame_count, sizeof *replay->guesses, error)))
+        return false;
+    for (int i = 0; i < tour->frame_count; i++)
+        replay->guesses[i].match = -1;
     struct hint_score score = {0};
-    bool ok = none && hint_score_compute(tour, none, &DEFAULT_PLACES_SETTINGS, path, &score, error);
+    bool ok = !pairs_path ||
+              hint_score_compute(tour, replay->guesses, replay->places, pairs_path, &score, error);
     hint_score_free(&score);
-    free(none);
-    return ok;
-}
-
-static bool score_hints(struct findings *findings, struct hint_score *score,
-                        const struct progress *progress, struct error *error)
-{
-    const struct evaluation *evaluation = findings->evaluation;
-    struct places_settings settings = DEFAULT_PLACES_SETTINGS;
-    struct hint_guess *guesses =
-        hint_guess_tour(evaluation->tour, &evaluation->model->framing, &settings, progress, error);
-    bool ok = guesses && hint_score_compute(evaluation->tour, guesses, &settings,
-                                            findings->pairs_path, score, error);
-    free(guesses);
-    findings->hints = score;
-    findings->min_hint_score = settings.min_score;
     return ok;
 }
 
@@ -53,23 +40,28 @@ static bool evaluate(const struct request *request, const struct model *model,
                      const struct tour *tour, struct error *error)
 {
     struct findings findings = request->findings;
-    if (findings.pairs_path && !check_pairs(tour, findings.pairs_path, error))
-        return false;
-    bool wants_hints = !request->no_hints && (findings.pairs_path || has_poses(tour));
-
+    const struct places_settings places = DEFAULT_PLACES_SETTINGS;
     struct progress_meter meter;
     struct progress progress = progress_meter_start(&meter, request->json);
+    struct replay replay = {model,   tour, request->tour_count, request->no_hints, &progress,
+                            &places, NULL};
+    bool wants_hints = !request->no_hints && (findings.pairs_path || has_poses(tour));
     struct hint_score hints = {0};
-    struct evaluation *evaluation =
-        evaluation_new(model, tour, request->tour_count, &progress, error);
-    findings.evaluation = evaluation;
-    bool ok = evaluation && (!wants_hints || score_hints(&findings, &hints, &progress, error));
+    struct evaluation *evaluation = NULL;
+    bool ok = (!wants_hints || prepare_hints(&replay, findings.pairs_path, error)) &&
+              (evaluation = evaluation_new(&replay, error)) &&
+              (!wants_hints || hint_score_compute(tour, replay.guesses, &places,
+                                                  findings.pairs_path, &hints, error));
     progress_meter_stop(&meter);
 
+    findings.evaluation = evaluation;
+    findings.hints = wants_hints ? &hints : NULL;
+    findings.min_hint_score = places.min_score;
     if (ok)
         (request->json ? findings_print_json : findings_print)(&findings);
     if (ok && request->report_path)
         ok = findings_write_report(&findings, request->report_path, error);
+    free(replay.guesses);
     hint_score_free(&hints);
     evaluation_free(evaluation);
     return ok;
@@ -87,15 +79,17 @@ static int run(int argc, char **argv)
          "score hints against this list of true pairs, with the columns frame and match, and not "
          "against poses",
          .text = &findings->pairs_path},
-        {"no-hints", NULL, "score rooms only", .flag = &request.no_hints},
+        {"no-hints", NULL,
+         "score the light path of roomd --no-hints: rooms, with no matching, poses or hints",
+         .flag = &request.no_hints},
         JSON_OPTION_SPEC(&request.json),
         {0},
     };
     const struct usage usage = {
         "roomctl eval",
         "MODEL TOUR...",
-        "Replays each tour as the daemon would, and compares the rooms with the tour's\n"
-        "labels. Use other drives than those that the model was trained on.\n\n"
+        "Replays each tour as the daemon would, and compares the rooms and poses with\n"
+        "the tour's own. Use other drives than those that the model was trained on.\n\n"
         "Given poses or --pairs, it also scores hints, with the tours as one stream.",
         2,
         ANY_NUMBER_OF_OPERANDS,
@@ -116,6 +110,8 @@ static int run(int argc, char **argv)
     struct model *model = model_load(findings->model_path, &error);
     struct tour *tour =
         model ? tours_open(findings->tour_names, request.tour_count, findings->fps, &error) : NULL;
+    if (tour)
+        tour_set_camera(tour, &model_summary(model)->recipe.camera);
     bool ok = tour && evaluate(&request, model, tour, &error);
     tour_free(tour);
     model_free(model);

@@ -56,8 +56,8 @@ static void tally_rooms(struct evaluation *evaluation)
     }
 }
 
-static bool evaluate(struct evaluation *evaluation, const struct model *model,
-                     const struct progress *progress, struct error *error)
+static bool evaluate(struct evaluation *evaluation, const struct replay *replay,
+                     struct error *error)
 {
     const struct tour *tour = evaluation->tour;
     int recordings = evaluation->recording_count, taught = evaluation->model->room_count;
@@ -72,8 +72,7 @@ static bool evaluate(struct evaluation *evaluation, const struct model *model,
         return false;
 
     fill_in_truth(evaluation);
-    if (!verdicts_replay(model, tour, evaluation->spans, recordings, evaluation->verdicts, progress,
-                         error))
+    if (!verdicts_replay(replay, evaluation->spans, evaluation->verdicts, error))
         return false;
     for (int i = 0; i < recordings; i++) {
         struct span span = evaluation->spans[i];
@@ -86,17 +85,15 @@ static bool evaluate(struct evaluation *evaluation, const struct model *model,
     return true;
 }
 
-struct evaluation *evaluation_new(const struct model *model, const struct tour *tour,
-                                  int recording_count, const struct progress *progress,
-                                  struct error *error)
+struct evaluation *evaluation_new(const struct replay *replay, struct error *error)
 {
     struct evaluation *evaluation = allocate(1, sizeof *evaluation, error);
     if (!evaluation)
         return NULL;
-    evaluation->model = model_summary(model);
-    evaluation->tour = tour;
-    evaluation->recording_count = recording_count;
-    if (evaluate(evaluation, model, progress, error))
+    evaluation->model = model_summary(replay->model);
+    evaluation->tour = replay->tour;
+    evaluation->recording_count = replay->recording_count;
+    if (evaluate(evaluation, replay, error))
         return evaluation;
     evaluation_free(evaluation);
     return NULL;

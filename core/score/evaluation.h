@@ -25,8 +25,5 @@ struct evaluation {
     int *confusion; /* frames, at [truth * model->room_count + best] */
 };
 
-/* `tour` joins `recording_count` recordings. */
-struct evaluation *evaluation_new(const struct model *model, const struct tour *tour,
-                                  int recording_count, const struct progress *progress,
-                                  struct error *error);
+struct evaluation *evaluation_new(const struct replay *replay, struct error *error);
 void evaluation_free(struct evaluation *evaluation);

@@ -3,6 +3,7 @@
 
 #include "core/base/progress.h"
 #include "core/localiser/recogniser.h"
+#include "core/score/hint_score.h"
 #include "core/score/pose_error.h"
 #include "core/tour/tour.h"
 
@@ -21,8 +22,20 @@ struct span {
     int first, count;
 };
 
-/* Replays each span as the daemon would, from a fresh state, and fills in all but the truth of the
- * verdicts, of which there is one for each frame of the tour. */
-bool verdicts_replay(const struct model *model, const struct tour *tour, const struct span *spans,
-                     int span_count, struct verdict *verdicts, const struct progress *progress,
-                     struct error *error);
+struct replay {
+    const struct model *model;
+    const struct tour *tour;
+    int recording_count; /* that the tour joins */
+    bool light;          /* as under --no-hints: no matching, and so no poses or hints */
+    const struct progress *progress;
+
+    /* Optional: the same pass shows the whole tour to a fresh place memory with these settings,
+     * and fills in one guess for each frame. */
+    const struct places_settings *places;
+    struct hint_guess *guesses;
+};
+
+/* Replays each recording's span as the daemon would, from a fresh state, and fills in all but the
+ * true room of the verdicts, of which there is one for each frame of the tour. */
+bool verdicts_replay(const struct replay *replay, const struct span *spans,
+                     struct verdict *verdicts, struct error *error);
