@@ -46,13 +46,14 @@ $(BUILD)/obj/%.o: %.c Makefile
 	$(COMPILE) $(call kernel_flags,$<) -MMD -MP -c -o $@ $<
 
 $(BUILD)/libcore.a: $(call objects,core)
+$(BUILD)/libdevices.a: $(call objects,devices)
 $(BUILD)/libwire.a: $(call objects,wire)
 $(BUILD)/libdaemon.a: $(filter-out %/daemon/main.o,$(call objects,daemon))
 $(BUILD)/%.a:
 	rm -f $@
 	$(AR) qcs $@ $^
 
-ARCHIVES := $(BUILD)/libdaemon.a $(BUILD)/libwire.a $(BUILD)/libcore.a
+ARCHIVES := $(BUILD)/libdaemon.a $(BUILD)/libwire.a $(BUILD)/libdevices.a $(BUILD)/libcore.a
 
 $(BUILD)/roomd: $(BUILD)/obj/daemon/main.o $(ARCHIVES)
 	$(LINK)
