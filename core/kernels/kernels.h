@@ -18,7 +18,14 @@ enum {
     NARROW_ZERO = 64,
     DOT_GROUP = 4,
     ROW_GROUP = 4,
+    TURN_BITS = 6,
+    HAMMING_BYTES = 32,
+    NEAR_SIGNATURE_BITS = 3,
+    L1_BYTES = 256,
 };
+
+/* A value for each orientation, with the compiler's vector arithmetic. */
+typedef uint16_t orientation_sums __attribute__((vector_size(2 * ORIENTATIONS), aligned(2)));
 
 /* Weights that turn ORIENTATIONS planes of column sums into cells. */
 struct pooling {
@@ -41,6 +48,17 @@ static inline size_t dot_matrix_index(int size, int column, int element)
     size_t group = (size_t)(column / LANES) * (size / DOT_GROUP) + element / DOT_GROUP;
     return (group * LANES + column % LANES) * DOT_GROUP + element % DOT_GROUP;
 }
+
+/* An entry of an inverted file. */
+struct posting {
+    uint16_t slot, signature;
+};
+
+/* distances[i * ROUND_UP(column_count, LANES) + j] is the Hamming distance, cut at 255, between
+ * bit string i of `rows` and j of `columns`. Each has HAMMING_BYTES. The last column fills its row.
+ */
+typedef void hamming_kernel(const uint8_t *rows, int row_count, const uint8_t *columns,
+                            int column_count, uint8_t *distances);
 
 struct kernels {
     /* out = (a + 2b + c) / 4, rounded. */
@@ -86,6 +104,52 @@ struct kernels {
 
     /* Each pixel's relations (<, =, >) to the pixels at four offsets, as a number in base 3. */
     void (*relate)(const uint8_t *pixels, const int offsets[4], int count, uint16_t *codes);
+
+    /* The filter 1 4 6 4 1 down five rows, and then along its sums, of which it reads two more at
+     * each end. `out` is in sixteenths of a grey level. */
+    void (*binomial_down)(const uint8_t *const rows[5], int count, uint16_t *sums);
+    void (*binomial_across)(const uint16_t *sums, int count, int16_t *out);
+
+    /* |det H| at `count` pixels of an image whose rows are `width` apart. */
+    void (*hessian_response)(const int16_t *pixels, int width, int count, float *response);
+
+    /* 1 where a value is at least `least` and the greatest of its 3x3 neighbourhood, else 0. A tie
+     * goes to the first. */
+    void (*mark_maxima)(const float *values, int width, int count, float least, uint8_t *marks);
+
+    /* Lists where `count` marks (whole lanes) are 1, not 0, and returns how many are. It may write
+     * junk, but within `count` indices. */
+    int (*list_marked)(const uint8_t *marks, int count, uint16_t *indices);
+
+    /* The central differences at rows[1], divided by 8, along axes turned by the angle whose cosine
+     * and sine have TURN_BITS binary places. */
+    void (*turned_gradients)(const int16_t *const rows[3], int count, int16_t cosine, int16_t sine,
+                             int16_t *across, int16_t *down);
+
+    /* A row of `count` pixels (a multiple of 16) of an integral image, modulo 2^16:
+     * sums[x][o] = above[x][o] + the shares of orientation o in the gradients 0 to x. */
+    void (*integrate)(const int16_t *across, const int16_t *down, int count, const uint16_t *above,
+                      uint16_t *sums);
+
+    /* These three take DESCRIPTOR_SIZE values, by cell and then orientation. The first divides each
+     * by the average of its cell's mean and the mean of all. */
+    void (*normalise_cells)(const uint16_t *cells, float *amounts);
+
+    /* Two bits for each, above `low` and above `high`, so that Hamming distance counts steps. */
+    void (*thermometer_code)(const float *amounts, float low, float high, uint8_t *bits);
+
+    /* The Walsh-Hadamard transform of 128 sqrt(amounts). It fits if they average under 2. */
+    void (*root_hadamard)(const float *amounts, int16_t *coefficients);
+
+    hamming_kernel *hamming;
+
+    /* 1 where a signature differs from this one in at most NEAR_SIGNATURE_BITS, else 0. */
+    void (*mark_near)(const struct posting *postings, int count, uint16_t signature,
+                      uint8_t *marks);
+
+    /* The greatest possible L1 distance, less that from `query` to each of `count` rows. */
+    void (*l1_similarities)(const uint8_t *rows, int count, const uint8_t query[L1_BYTES],
+                            int *similarities);
 };
 
 struct kernels kernels_at(enum cpu_level level);

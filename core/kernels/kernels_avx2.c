@@ -1,6 +1,10 @@
+#include "core/kernels/keypoint_loops.h"
 #include "core/kernels/plain_loops.h"
 
 #include <immintrin.h>
+
+/* Sums that are kept in a loop have their own types, or gcc copies them at every step. */
+typedef uint8_t bytes32 __attribute__((vector_size(32)));
 
 static inline __m256i load(const void *from)
 {
@@ -130,12 +134,135 @@ static void add_rows(const int8_t *const *rows, const int16_t *weights, int coun
     }
 }
 
+static int list_marked(const uint8_t *marks, int count, uint16_t *indices)
+{
+    int listed = 0;
+    for (int first = 0; first < count; first += LANES) {
+        uint32_t mask = _mm256_movemask_epi8(_mm256_slli_epi16(load(marks + first), 7));
+        uint16_t *next = indices + listed;
+        listed += _mm_popcnt_u32(mask);
+        /* Four at a time, needed or not, so that the branch is predictable. */
+        do
+            for (int i = 0; i < 4; i++, mask &= mask - 1)
+                *next++ = first + __builtin_ctzll(mask | UINT64_C(1) << LANES);
+        while (mask);
+    }
+    return listed;
+}
+
+static void integrate(const int16_t *across, const int16_t *down, int count, const uint16_t *above,
+                      uint16_t *sums)
+{
+    __m128i running = {0};
+    for (int first = 0; first < count; first += 16) {
+        int16_t shares[ORIENTATIONS * 16];
+#pragma GCC unroll 1
+        for (int x = 0; x < 16; x++)
+            share_gradient(across[first + x], down[first + x], shares + x, 16);
+        /* Three perfect shuffles leave pixels x and x + 8 in pixels[1][x]. */
+        __m256i pixels[2][8];
+        for (int o = 0; o < ORIENTATIONS; o++)
+            pixels[0][o] = load(shares + 16 * o);
+        for (int pass = 0; pass < 3; pass++)
+            for (int i = 0; i < 4; i++) {
+                const __m256i *from = pixels[pass % 2];
+                pixels[1 - pass % 2][2 * i] = _mm256_unpacklo_epi16(from[i], from[i + 4]);
+                pixels[1 - pass % 2][2 * i + 1] = _mm256_unpackhi_epi16(from[i], from[i + 4]);
+            }
+        for (int x = 0; x < 16; x++, above += ORIENTATIONS, sums += ORIENTATIONS) {
+            __m256i two = pixels[1][x % 8];
+            running = _mm_add_epi16(running, x < 8 ? _mm256_castsi256_si128(two)
+                                                   : _mm256_extracti128_si256(two, 1));
+            _mm_storeu_si128((__m128i *)sums,
+                             _mm_add_epi16(running, _mm_loadu_si128((const __m128i *)above)));
+        }
+    }
+}
+
+/* nibbles[b] gets byte b of 16 bit strings: the low nibbles in its low half, the high in its high.
+ * Four perfect shuffles transpose 16 x 16 bytes. */
+static void transpose_nibbles(const uint8_t *strings, int first, int count, __m256i *nibbles)
+{
+    __m256i rows[2][16];
+    for (int j = 0; j < 16; j++)
+        rows[0][j] = load(strings + MIN(first + j, count - 1) * HAMMING_BYTES);
+    for (int pass = 0; pass < 4; pass++)
+        for (int j = 0; j < 8; j++) {
+            const __m256i *from = rows[pass % 2];
+            rows[1 - pass % 2][2 * j] = _mm256_unpacklo_epi8(from[j], from[j + 8]);
+            rows[1 - pass % 2][2 * j + 1] = _mm256_unpackhi_epi8(from[j], from[j + 8]);
+        }
+    for (int b = 0; b < 16; b++) {
+        __m256i low = rows[0][b] & _mm256_set1_epi8(15);
+        __m256i high = _mm256_srli_epi16(rows[0][b], 4) & _mm256_set1_epi8(15);
+        nibbles[b] = _mm256_permute2x128_si256(low, high, 0x20);
+        nibbles[b + 16] = _mm256_permute2x128_si256(low, high, 0x31);
+    }
+}
+
+struct nibble_tables {
+    __m256i distances[256]; /* from a byte's two nibbles to every nibble */
+    __m256i columns[6][HAMMING_BYTES];
+};
+
+/* One shuffle looks up a byte of 16 columns, which beats POPCNT. `blocks` is a constant. */
+static inline __attribute__((always_inline)) void look_up(const struct nibble_tables *tables,
+                                                          int blocks, const uint8_t *rows,
+                                                          int row_count, int stride,
+                                                          uint8_t *distances)
+{
+    for (int i = 0; i < row_count; i++, rows += HAMMING_BYTES, distances += stride) {
+        bytes32 sums[6] = {0};
+#pragma GCC unroll 4
+        for (int b = 0; b < HAMMING_BYTES; b++)
+            for (int k = 0; k < blocks; k++)
+                sums[k] +=
+                    (bytes32)_mm256_shuffle_epi8(tables->distances[rows[b]], tables->columns[k][b]);
+        for (int k = 0; k < blocks; k += 2) {
+            __m256i left = (__m256i)sums[k], right = (__m256i)sums[k + 1];
+            store(distances + 16 * k,
+                  _mm256_adds_epu8(_mm256_permute2x128_si256(left, right, 0x20),
+                                   _mm256_permute2x128_si256(left, right, 0x31)));
+        }
+    }
+}
+
+static void hamming(const uint8_t *rows, int row_count, const uint8_t *columns, int column_count,
+                    uint8_t *distances)
+{
+    const __m128i bit_counts = _mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
+    const __m128i every = _mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+    const int stride = ROUND_UP(column_count, LANES);
+    struct nibble_tables tables;
+    __m128i halves[16];
+    for (int nibble = 0; nibble < 16; nibble++)
+        halves[nibble] = _mm_shuffle_epi8(bit_counts, every ^ _mm_set1_epi8(nibble));
+    for (int high = 0; high < 16; high++)
+        for (int low = 0; low < 16; low++)
+            tables.distances[16 * high + low] = _mm256_setr_m128i(halves[low], halves[high]);
+    for (int first = 0, blocks; first < stride; first += 16 * blocks) {
+        blocks = MIN((stride - first) / 16, 6);
+        for (int k = 0; k < blocks; k++)
+            transpose_nibbles(columns, first + 16 * k, column_count, tables.columns[k]);
+        if (blocks == 6)
+            look_up(&tables, 6, rows, row_count, stride, distances + first);
+        else if (blocks == 4)
+            look_up(&tables, 4, rows, row_count, stride, distances + first);
+        else
+            look_up(&tables, 2, rows, row_count, stride, distances + first);
+    }
+}
+
 void kernels_use_avx2(struct kernels *kernels)
 {
     use_plain_loops(kernels);
+    use_keypoint_loops(kernels);
     kernels->pool = pool;
     kernels->describe = describe;
     kernels->dots = dots;
     kernels->best = best;
     kernels->add_rows = add_rows;
+    kernels->list_marked = list_marked;
+    kernels->integrate = integrate;
+    kernels->hamming = hamming;
 }

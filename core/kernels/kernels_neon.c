@@ -111,6 +111,29 @@ static void add_rows(const int8_t *const *rows, const int16_t *weights, int coun
     }
 }
 
+/* Pairwise additions sum the counts of 8 columns together. */
+static void hamming(const uint8_t *rows, int row_count, const uint8_t *columns, int column_count,
+                    uint8_t *distances)
+{
+    const int stride = ROUND_UP(column_count, LANES);
+    for (int first = 0; first < stride; first += 8) {
+        uint8x16x2_t theirs[8];
+        for (int j = 0; j < 8; j++)
+            theirs[j] = vld1q_u8_x2(columns + MIN(first + j, column_count - 1) * HAMMING_BYTES);
+        for (int i = 0; i < row_count; i++) {
+            uint8x16x2_t ours = vld1q_u8_x2(rows + i * HAMMING_BYTES);
+            uint8x16_t counts[8];
+            for (int j = 0; j < 8; j++)
+                counts[j] = vaddq_u8(vcntq_u8(veorq_u8(ours.val[0], theirs[j].val[0])),
+                                     vcntq_u8(veorq_u8(ours.val[1], theirs[j].val[1])));
+            for (int left = 4; left > 0; left /= 2)
+                for (int j = 0; j < left; j++)
+                    counts[j] = vpaddq_u8(counts[2 * j], counts[2 * j + 1]);
+            vst1_u8(distances + i * stride + first, vqmovn_u16(vpaddlq_u8(counts[0])));
+        }
+    }
+}
+
 void kernels_use_neon(struct kernels *kernels)
 {
     kernels->pool = pool;
@@ -118,4 +141,5 @@ void kernels_use_neon(struct kernels *kernels)
     kernels->dots = dots;
     kernels->best = best;
     kernels->add_rows = add_rows;
+    kernels->hamming = hamming;
 }

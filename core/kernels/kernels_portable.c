@@ -1,7 +1,9 @@
 /* The kernels in plain C: the reference for the other levels. */
+#include "core/kernels/keypoint_loops.h"
 #include "core/kernels/plain_loops.h"
 
 #include <math.h>
+#include <string.h>
 
 static void pool(const int16_t *planes, int stride, const struct pooling *pooling, int count,
                  float *cells)
@@ -71,12 +73,77 @@ static void add_rows(const int8_t *const *rows, const int16_t *weights, int coun
     }
 }
 
+static int list_marked(const uint8_t *marks, int count, uint16_t *indices)
+{
+    int listed = 0;
+    for (int first = 0; first < count; first += LANES) {
+        uint32_t mask = 0;
+        for (int i = 0; i < LANES; i += 8) {
+            uint64_t eight;
+            memcpy(&eight, marks + first + i, sizeof eight);
+            mask |= (uint32_t)(eight * 0x0102040810204080 >> 56) << i; /* byte k to bit 56 + k */
+        }
+        for (; mask; mask &= mask - 1)
+            indices[listed++] = first + __builtin_ctz(mask);
+    }
+    return listed;
+}
+
+static void integrate(const int16_t *restrict across, const int16_t *restrict down, int count,
+                      const uint16_t *restrict above, uint16_t *restrict sums)
+{
+    for (int x = 0; x < count; x++)
+        share_gradient(across[x], down[x], (int16_t *)sums + x * ORIENTATIONS, 1);
+    orientation_sums running = {0}, *row = (orientation_sums *)sums;
+#pragma GCC unroll 4
+    for (int x = 0; x < count; x++) {
+        running += row[x];
+        row[x] = running + ((const orientation_sums *)above)[x];
+    }
+}
+
+/* Counts bits by adding ever wider fields side by side (SWAR), for LANES columns at once. */
+static void hamming(const uint8_t *rows, int row_count, const uint8_t *columns, int column_count,
+                    uint8_t *restrict distances)
+{
+    enum { WORDS = HAMMING_BYTES / 4 };
+    const int stride = ROUND_UP(column_count, LANES);
+    for (int first = 0; first < column_count; first += LANES) {
+        uint32_t theirs[WORDS][LANES], ours[WORDS];
+        for (int j = 0; j < LANES; j++)
+            for (int w = 0; w < WORDS; w++)
+                memcpy(&theirs[w][j],
+                       columns + MIN(first + j, column_count - 1) * HAMMING_BYTES + 4 * w, 4);
+        for (int i = 0; i < row_count; i++) {
+            memcpy(ours, rows + i * HAMMING_BYTES, sizeof ours);
+            for (int j = 0; j < LANES; j++) {
+                uint32_t bytes = 0;
+                for (int w = 0; w < WORDS; w += 2) {
+                    uint32_t a = ours[w] ^ theirs[w][j], b = ours[w + 1] ^ theirs[w + 1][j];
+                    a -= a >> 1 & 0x55555555;
+                    b -= b >> 1 & 0x55555555;
+                    uint32_t nibbles = (a & 0x33333333) + (a >> 2 & 0x33333333) + (b & 0x33333333) +
+                                       (b >> 2 & 0x33333333);
+                    bytes += (nibbles & 0x0f0f0f0f) + (nibbles >> 4 & 0x0f0f0f0f);
+                }
+                bytes += bytes >> 16;
+                int16_t distance = (bytes & 0xff) + (bytes >> 8 & 0xff);
+                distances[i * stride + first + j] = MIN(distance, UINT8_MAX);
+            }
+        }
+    }
+}
+
 void kernels_use_portable(struct kernels *kernels)
 {
     use_plain_loops(kernels);
+    use_keypoint_loops(kernels);
     kernels->pool = pool;
     kernels->describe = describe;
     kernels->dots = dots;
     kernels->best = best;
     kernels->add_rows = add_rows;
+    kernels->list_marked = list_marked;
+    kernels->integrate = integrate;
+    kernels->hamming = hamming;
 }

@@ -2,7 +2,7 @@
  * level that has wider registers. On arm64 the portable build of them is already NEON. */
 #pragma once
 
-#include "core/base/numbers.h"
+#include "core/kernels/gradient_shares.h"
 #include "core/kernels/levels.h"
 
 static void blur(const uint8_t *a, const uint8_t *b, const uint8_t *c, int count,
@@ -12,38 +12,19 @@ static void blur(const uint8_t *a, const uint8_t *b, const uint8_t *c, int count
         out[i] = (uint16_t)(a[i] + 2 * b[i] + c[i] + 2) >> 2;
 }
 
-static inline void add_share(int16_t share, int16_t *sum, int16_t *ramp)
-{
-    *sum += MAX(share, 0);
-    *ramp += *sum;
-}
-
-/* A gradient is the sum of one along the nearest axis and one along the nearest diagonal. Their
- * lengths are the two shares (the diagonal's still lacks its factor of root 2), so there is no
- * arctangent and no square root. */
 static void orient(const uint8_t *restrict row, int stride, int width, int16_t *restrict sums,
                    int16_t *restrict ramps)
 {
     for (int start = 0; start < width; start += LANES) {
         const uint8_t *at = row + start;
-        int16_t shares[ORIENTATIONS][LANES];
-        for (int x = 0; x < LANES; x++) {
-            int16_t east = at[x + 1] - at[x - 1], south = at[x + stride] - at[x - stride];
-            int16_t west = -east, north = -south;
-            int16_t across = MAX(east, west), down = MAX(south, north);
-            shares[0][x] = east - down;
-            shares[1][x] = MIN(east, south);
-            shares[2][x] = south - across;
-            shares[3][x] = MIN(west, south);
-            shares[4][x] = west - down;
-            shares[5][x] = MIN(west, north);
-            shares[6][x] = north - across;
-            shares[7][x] = MIN(east, north);
-        }
+        int16_t shares[ORIENTATIONS * LANES];
+        for (int x = 0; x < LANES; x++)
+            share_gradient(at[x + 1] - at[x - 1], at[x + stride] - at[x - stride], shares + x,
+                           LANES);
         for (int o = 0; o < ORIENTATIONS; o++) {
             int16_t *sum = sums + o * width + start, *ramp = ramps + o * width + start;
             for (int x = 0; x < LANES; x++)
-                add_share(shares[o][x], sum + x, ramp + x);
+                ramp[x] += sum[x] += shares[o * LANES + x];
         }
     }
 }

@@ -4,7 +4,7 @@
 #include "core/keypoints/gradient_integral.h"
 #include "core/keypoints/view.h"
 
-enum { DESCRIPTOR_CELLS = 16 };
+enum { DESCRIPTOR_CELLS = PATCH_CELLS * PATCH_CELLS };
 
 /* Where each cell's box starts, from the keypoint. */
 struct descriptor_grid {
@@ -13,7 +13,8 @@ struct descriptor_grid {
 
 struct descriptor_grid descriptor_grid_turned(float radians);
 
-/* `x` and `y` are in the pixels of the level that `edges` was made from. */
-void descriptor_compute(const struct gradient_integral *edges, const struct descriptor_grid *grid,
-                        float x, float y, enum keypoint_kind kind, struct descriptor *descriptor,
+/* `x` and `y` are in the pixels of the level that `integral` was made from. */
+void descriptor_compute(const struct kernels *kernels, const struct gradient_integral *integral,
+                        const struct descriptor_grid *grid, float x, float y,
+                        enum keypoint_kind kind, struct descriptor *descriptor,
                         struct visual_word *word);

@@ -3,66 +3,24 @@
 #include "core/keypoints/detector.h"
 
 #include "core/base/numbers.h"
+#include "core/kernels/hessian.h"
 
+#include <float.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
     BORDER = 5,
     MIN_CURVATURE = 3 * GREY_STEPS,
-    RANKS_PER_OCTAVE = 16,
-    RANK_COUNT = 32 * RANKS_PER_OCTAVE,
+    RANK_COUNT = 512,
     REGIONS_ACROSS = 5,
 };
 
-/* The n-th best peak of a region counts as if its response were divided by n to this power, so
- * that one busy poster cannot take every keypoint. */
-#define CROWDING_POWER 1.25f
-
-struct hessian {
-    int16_t xx, yy, xy;
-};
-
-static inline struct hessian hessian_at(const int16_t *pixel, int width)
-{
-    return (struct hessian){
-        .xx = pixel[-2] + pixel[2] - 2 * pixel[0],
-        .yy = pixel[-2 * width] + pixel[2 * width] - 2 * pixel[0],
-        .xy = pixel[-width - 1] + pixel[width + 1] - pixel[-width + 1] - pixel[width - 1],
-    };
-}
-
-static inline int determinant(struct hessian hessian)
-{
-    return hessian.xx * hessian.yy - hessian.xy * hessian.xy;
-}
-
 static enum keypoint_kind kind_of(struct hessian hessian)
 {
-    if (determinant(hessian) < 0)
+    if (hessian_determinant(hessian) < 0)
         return KEYPOINT_SADDLE;
     return hessian.xx > 0 ? KEYPOINT_DARK : KEYPOINT_BRIGHT;
-}
-
-static void respond(const struct scale_level *level, float *restrict response)
-{
-    int width = level->width;
-    for (int i = (BORDER - 1) * width; i < (level->height - BORDER + 1) * width; i++)
-        response[i] = fabsf((float)determinant(hessian_at(level->pixels + i, width)));
-}
-
-/* A tie goes to the first pixel. No branches, so that it is vectorised. */
-static void mark_maxima(const float *row, int width, uint8_t *restrict is_peak)
-{
-    const float *above = row - width, *below = row + width;
-    for (int x = BORDER; x < width - BORDER; x++) {
-        float value = row[x];
-        is_peak[x] = (value >= MIN_CURVATURE * MIN_CURVATURE) & (value > above[x - 1]) &
-                     (value > above[x]) & (value > above[x + 1]) & (value > row[x - 1]) &
-                     (value >= row[x + 1]) & (value >= below[x - 1]) & (value >= below[x]) &
-                     (value >= below[x + 1]);
-    }
 }
 
 /* The top of the parabola through a peak and its two neighbours. */
@@ -72,57 +30,118 @@ static float peak_offset(const float *peak, int step)
     return 0.5f * (before - after) / (before + after);
 }
 
-static void collect(struct detector *detector, const struct scale_level *level, int level_index)
+/* Non-maximum suppression. Rows are taken as one long row, and what wraps around is cleared. */
+static int list_peaks(struct detector *detector, const struct kernels *kernels,
+                      const struct scale_level *level, float *response)
 {
-    int width = level->width;
-    float scale = (float)VIEW_WIDTH / width;
-    respond(level, detector->response);
-    for (int y = BORDER; y < level->height - BORDER; y++) {
-        const float *row = detector->response + y * width;
-        uint8_t is_peak[MAX_LEVEL_WIDTH] = {0};
-        mark_maxima(row, width, is_peak);
-        for (uint8_t *at = is_peak; (at = memchr(at, 1, is_peak + width - at)); at++) {
-            int x = at - is_peak;
-            detector->items[detector->count++] = (struct peak){
-                .x = (x + 0.5f + peak_offset(row + x, 1)) * scale,
-                .y = (y + 0.5f + peak_offset(row + x, width)) * scale,
-                .rank = RANKS_PER_OCTAVE * log2f(row[x]),
-                .level = level_index,
-                .kind = kind_of(hessian_at(level->pixels + y * width + x, width)),
-            };
-        }
+    const int width = level->width, rows = level->height - 2 * BORDER, count = rows * width;
+    kernels->hessian_response(level->pixels + (BORDER - 1) * width, width, count + 2 * width,
+                              response + (BORDER - 1) * width);
+    kernels->mark_maxima(response + BORDER * width, width, count, MIN_CURVATURE * MIN_CURVATURE,
+                         detector->marks);
+    for (uint8_t *row = detector->marks; row < detector->marks + count; row += width) {
+        memset(row, 0, BORDER);
+        memset(row + width - BORDER, 0, BORDER);
     }
+    memset(detector->marks + count, 0, LANES);
+    return kernels->list_marked(detector->marks, ROUND_UP(count, LANES), detector->listed);
 }
 
-static void sort_by_falling_rank(const struct peak *peaks, int count, struct peak *sorted)
+/* floor(16 log2(value)): the binary exponent of value^16. */
+static inline int rank_of(double value)
+{
+    uint64_t bits;
+    for (int squarings = 0; squarings < 4; squarings++)
+        value *= value;
+    memcpy(&bits, &value, sizeof bits);
+    return (int)(bits >> (DBL_MANT_DIG - 1)) - (DBL_MAX_EXP - 1);
+}
+
+static void collect(struct detector *detector, const struct kernels *kernels,
+                    const struct scale_level *level, int level_index)
+{
+    float *response = detector->responses[level_index];
+    const int count = list_peaks(detector, kernels, level, response), width = level->width;
+    const float per_width = 1.0f / width, per_height = 1.0f / level->height;
+    const uint16_t *restrict listed = detector->listed;
+    struct candidate *restrict found = detector->found + detector->found_count;
+    for (int i = 0; i < count; i++) {
+        const int pixel = BORDER * width + listed[i];
+        const int y = (pixel + 0.5f) * per_width, x = pixel - y * width;
+        const int row = (y + 0.5f) * (per_height * REGIONS_ACROSS);
+        const int column = (x + 0.5f) * (per_width * REGIONS_ACROSS);
+        found[i] = (struct candidate){
+            .pixel = pixel, .level = level_index, .region = row * REGIONS_ACROSS + column};
+    }
+    for (int i = 0; i < count; i++)
+        found[i].rank = rank_of(response[found[i].pixel]);
+    detector->found_count += count;
+}
+
+/* A stable counting sort. */
+static void sort_by_falling_rank(const struct candidate *candidates, int count,
+                                 struct candidate *restrict sorted)
 {
     int end[RANK_COUNT] = {0};
     for (int i = 0; i < count; i++)
-        end[peaks[i].rank]++;
+        end[candidates[i].rank]++;
     for (int rank = RANK_COUNT - 2; rank >= 0; rank--)
         end[rank] += end[rank + 1];
     for (int i = count - 1; i >= 0; i--)
-        sorted[--end[peaks[i].rank]] = peaks[i];
+        sorted[--end[candidates[i].rank]] = candidates[i];
 }
 
-static void demote_crowded(struct peak *sorted, int count)
+/* The n-th best peak of a region counts as if its response were divided by n^(5/4), so that one
+ * busy poster cannot take every keypoint. No region can use more than MAX_KEYPOINTS. Returns how
+ * many candidates still have a chance. */
+static int demote_crowded(struct detector *detector)
 {
-    int seen[REGIONS_ACROSS][REGIONS_ACROSS] = {0};
-    for (struct peak *peak = sorted; peak < sorted + count; peak++) {
-        int row = peak->y * REGIONS_ACROSS / VIEW_HEIGHT;
-        int column = peak->x * REGIONS_ACROSS / VIEW_WIDTH;
-        int demotion = RANKS_PER_OCTAVE * CROWDING_POWER * log2f(++seen[row][column]);
-        peak->rank = MAX(peak->rank - demotion, 0);
+    int seen[REGIONS_ACROSS * REGIONS_ACROSS] = {0}, at_rank[RANK_COUNT] = {0};
+    struct candidate *sorted = detector->sorted;
+    if (!detector->demotions[MAX_KEYPOINTS])
+        for (int n = 0; n <= MAX_KEYPOINTS; n++)
+            detector->demotions[n] = 20 * log2f(n + 1);
+    int kept = 0, bar = 0,
+        from_bar = 0; /* the MAX_KEYPOINTS best so far have at least rank `bar` */
+    for (int i = 0; i < detector->found_count && sorted[i].rank >= bar; i++) {
+        struct candidate candidate = sorted[i];
+        const int better = seen[candidate.region];
+        const int rank = MAX(candidate.rank - detector->demotions[better], 0);
+        if (rank < bar || better == MAX_KEYPOINTS)
+            continue;
+        seen[candidate.region]++;
+        candidate.rank = rank;
+        sorted[kept++] = candidate;
+        at_rank[rank]++;
+        for (from_bar++; from_bar - at_rank[bar] >= MAX_KEYPOINTS; bar++)
+            from_bar -= at_rank[bar];
     }
+    return kept;
 }
 
-void detector_find(struct detector *detector, const struct scale_level levels[LEVEL_COUNT])
+static struct peak locate(const float *responses, const struct scale_level *level,
+                          struct candidate candidate)
 {
-    detector->count = 0;
+    const int width = level->width, x = candidate.pixel % width, y = candidate.pixel / width;
+    const float *response = responses + candidate.pixel, scale = (float)VIEW_WIDTH / width;
+    return (struct peak){.x = (x + 0.5f + peak_offset(response, 1)) * scale,
+                         .y = (y + 0.5f + peak_offset(response, width)) * scale,
+                         .level = candidate.level,
+                         .kind = kind_of(hessian_at(level->pixels + candidate.pixel, width))};
+}
+
+void detector_find(struct detector *detector, const struct kernels *kernels,
+                   const struct scale_level levels[LEVEL_COUNT])
+{
+    detector->found_count = 0;
     for (int i = 0; i < LEVEL_COUNT; i++)
-        collect(detector, &levels[i], i);
-    sort_by_falling_rank(detector->items, detector->count, detector->sorted);
-    demote_crowded(detector->sorted, detector->count);
-    sort_by_falling_rank(detector->sorted, detector->count, detector->items);
-    detector->count = MIN(detector->count, MAX_KEYPOINTS);
+        collect(detector, kernels, &levels[i], i);
+    sort_by_falling_rank(detector->found, detector->found_count, detector->sorted);
+    const int count = demote_crowded(detector);
+    sort_by_falling_rank(detector->sorted, count, detector->found);
+    detector->count = MIN(count, MAX_KEYPOINTS);
+    for (int i = 0; i < detector->count; i++) {
+        const struct candidate best = detector->found[i];
+        detector->peaks[i] = locate(detector->responses[best.level], &levels[best.level], best);
+    }
 }

@@ -13,5 +13,5 @@ enum {
 
 struct scale_level {
     int width, height; /* rows are not padded */
-    int16_t pixels[MAX_LEVEL_PIXELS];
+    int16_t *pixels;   /* one more may be read at each end */
 };

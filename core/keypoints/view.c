@@ -22,15 +22,22 @@ enum {
 };
 
 struct extractor {
+    struct kernels kernels;
     struct base_image scaled[LEVEL_COUNT];
+    int16_t smoothed[LEVEL_COUNT][1 + MAX_LEVEL_PIXELS + 1];
     struct scale_level levels[LEVEL_COUNT];
     struct detector detector;
-    struct gradient_integral edges;
+    struct gradient_integral integral;
 };
 
 struct extractor *extractor_new(struct error *error)
 {
-    return allocate(1, sizeof(struct extractor), error);
+    struct kernels kernels;
+    struct extractor *extractor =
+        kernels_choose(&kernels, error) ? allocate(1, sizeof *extractor, error) : NULL;
+    if (extractor)
+        extractor->kernels = kernels;
+    return extractor;
 }
 
 void extractor_free(struct extractor *extractor)
@@ -39,24 +46,19 @@ void extractor_free(struct extractor *extractor)
 }
 
 /* The binomial filter 1 4 6 4 1, down and then across. */
-static void smooth(const struct image *image, struct scale_level *level)
+static void smooth(const struct kernels *kernels, const struct image *image,
+                   struct scale_level *level)
 {
     int width = level->width = image->width, height = level->height = image->height;
     for (int y = 0; y < height; y++) {
         const uint8_t *rows[5];
-        uint16_t sums[MAX_LEVEL_WIDTH + 4] = {0};
+        uint16_t sums[MAX_LEVEL_WIDTH + 4];
         for (int i = 0; i < 5; i++)
             rows[i] = image->pixels + CLAMP(y + i - 2, 0, height - 1) * image->stride;
-        for (int x = 0; x < width; x++)
-            sums[x + 2] = rows[0][x] + rows[4][x] + 4 * (rows[1][x] + rows[3][x]) + 6 * rows[2][x];
+        kernels->binomial_down(rows, width, sums + 2);
         sums[0] = sums[1] = sums[2];
         sums[width + 3] = sums[width + 2] = sums[width + 1];
-        int16_t *smoothed = level->pixels + y * width;
-        for (int x = 0; x < width; x++) {
-            uint16_t sum =
-                sums[x] + sums[x + 4] + 4 * (sums[x + 1] + sums[x + 3]) + 6 * sums[x + 2];
-            smoothed[x] = sum / (256 / GREY_STEPS);
-        }
+        kernels->binomial_across(sums + 2, width, level->pixels + y * width);
     }
 }
 
@@ -86,24 +88,25 @@ void extractor_detect(struct extractor *extractor, const struct base_image *base
             shrink(&image, smaller);
             image = smaller;
         }
-        smooth(&image, &extractor->levels[level]);
+        extractor->levels[level].pixels = extractor->smoothed[level] + 1;
+        smooth(&extractor->kernels, &image, &extractor->levels[level]);
     }
-    detector_find(&extractor->detector, extractor->levels);
+    detector_find(&extractor->detector, &extractor->kernels, extractor->levels);
 }
 
-static void describe_gist(const struct gradient_integral *edges, uint8_t *gist)
+static void describe_gist(const struct gradient_integral *integral, uint8_t *gist)
 {
     enum { CELLS = GIST_SIDE * GIST_SIDE, BOXES_A_CELL = BOXES_ACROSS * BOXES_DOWN / CELLS };
-    float pooled[CELLS + GIST_SIDE][DIRECTIONS] = {0};
+    float pooled[CELLS + GIST_SIDE][ORIENTATIONS] = {0};
     for (int y = 0; y < BOXES_DOWN; y++) {
         for (int x = 0; x < BOXES_ACROSS; x++) {
-            uint16_t amounts[DIRECTIONS];
             int total = FAINT_BOX, band = y * GIST_SIDE / BOXES_DOWN;
-            gradient_integral_box(edges, x * edges->width / BOXES_ACROSS,
-                                  y * edges->height / BOXES_DOWN, BOX_SIDE, amounts);
-            for (int k = 0; k < DIRECTIONS; k++)
+            const orientation_sums amounts =
+                gradient_integral_box(integral, x * integral->width / BOXES_ACROSS,
+                                      y * integral->height / BOXES_DOWN, BOX_SIDE);
+            for (int k = 0; k < ORIENTATIONS; k++)
                 total += amounts[k];
-            for (int k = 0; k < DIRECTIONS; k++) {
+            for (int k = 0; k < ORIENTATIONS; k++) {
                 float share = (float)amounts[k] / (float)(total * BOXES_A_CELL);
                 pooled[band * GIST_SIDE + x * GIST_SIDE / BOXES_ACROSS][k] += share;
                 pooled[CELLS + band][k] += share;
@@ -111,8 +114,8 @@ static void describe_gist(const struct gradient_integral *edges, uint8_t *gist)
         }
     }
     memset(gist, 0, GIST_BYTES);
-    for (int i = 0; i < (CELLS + GIST_SIDE) * DIRECTIONS; i++)
-        gist[i] = fminf(200 * sqrtf(pooled[i / DIRECTIONS][i % DIRECTIONS]), UINT8_MAX);
+    for (int i = 0; i < (CELLS + GIST_SIDE) * ORIENTATIONS; i++)
+        gist[i] = fminf(200 * sqrtf(pooled[i / ORIENTATIONS][i % ORIENTATIONS]), UINT8_MAX);
 }
 
 static struct position position_turned_back(const struct peak *peak, float cosine, float sine)
@@ -128,7 +131,7 @@ void extractor_describe_rolled(struct extractor *extractor, float radians, struc
     struct keypoints *keypoints = &view->keypoints;
     uint16_t next[KEYPOINT_KIND_COUNT + 1] = {0};
     for (int i = 0; i < detector->count; i++) {
-        for (int kind = detector->items[i].kind + 1; kind <= KEYPOINT_KIND_COUNT; kind++)
+        for (int kind = detector->peaks[i].kind + 1; kind <= KEYPOINT_KIND_COUNT; kind++)
             next[kind]++;
     }
     memcpy(keypoints->first, next, sizeof next);
@@ -138,15 +141,16 @@ void extractor_describe_rolled(struct extractor *extractor, float radians, struc
     float cosine = cosf(radians), sine = sinf(radians);
     for (int level = 0; level < LEVEL_COUNT; level++) {
         float scale = (float)LEVEL_WIDTHS[level] / VIEW_WIDTH;
-        gradient_integral_build(&extractor->edges, &extractor->levels[level], radians);
-        for (const struct peak *peak = detector->items; peak < detector->items + detector->count;
+        gradient_integral_build(&extractor->integral, &extractor->kernels,
+                                &extractor->levels[level], radians);
+        for (const struct peak *peak = detector->peaks; peak < detector->peaks + detector->count;
              peak++) {
             if (peak->level != level)
                 continue;
             int keypoint = next[peak->kind]++;
             keypoints->positions[keypoint] = position_turned_back(peak, cosine, sine);
-            descriptor_compute(&extractor->edges, &grid, peak->x * scale, peak->y * scale,
-                               peak->kind, &keypoints->descriptors[keypoint],
+            descriptor_compute(&extractor->kernels, &extractor->integral, &grid, peak->x * scale,
+                               peak->y * scale, peak->kind, &keypoints->descriptors[keypoint],
                                &view->key.words[keypoint]);
         }
     }
@@ -155,7 +159,7 @@ void extractor_describe_rolled(struct extractor *extractor, float radians, struc
 void extractor_describe_upright(struct extractor *extractor, struct view *view)
 {
     extractor_describe_rolled(extractor, 0, view);
-    describe_gist(&extractor->edges, view->key.gist);
+    describe_gist(&extractor->integral, view->key.gist);
 }
 
 void extractor_describe(struct extractor *extractor, const struct image *frame, struct view *view)

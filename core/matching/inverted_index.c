@@ -5,21 +5,15 @@
 #include "core/matching/inverted_index.h"
 
 #include "core/base/numbers.h"
+#include "core/kernels/kernels.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MERGE_KEYFRAMES = 128,
-    MAX_WAITING = MERGE_KEYFRAMES * MAX_KEYPOINTS,
-    MAX_SIGNATURE_DISTANCE = 3
-};
-
-struct posting {
-    uint16_t slot, signature;
-};
+enum { MERGE_KEYFRAMES = 128, MAX_WAITING = MERGE_KEYFRAMES * MAX_KEYPOINTS };
 
 struct inverted_index {
+    struct kernels kernels;
     uint8_t (*gists)[GIST_BYTES];
     int slot_count; /* ever used */
     uint16_t *spare_slots;
@@ -45,10 +39,11 @@ struct inverted_index *inverted_index_new(int capacity, struct error *error)
 {
     size_t slots = inverted_index_slot_limit(capacity);
     struct inverted_index *index = allocate(1, sizeof *index, error);
-    if (index && (index->gists = allocate(slots, GIST_BYTES, error)) &&
+    if (index && kernels_choose(&index->kernels, error) &&
+        (index->gists = allocate(slots, GIST_BYTES, error)) &&
         (index->spare_slots = allocate(slots, sizeof *index->spare_slots, error)) &&
         (index->removed = allocate(slots, sizeof *index->removed, error)) &&
-        (index->postings = allocate(slots * MAX_KEYPOINTS, sizeof *index->postings, error)))
+        (index->postings = allocate(slots * MAX_KEYPOINTS + LANES, sizeof *index->postings, error)))
         return index;
     inverted_index_free(index);
     return NULL;
@@ -134,24 +129,54 @@ void inverted_index_remove(struct inverted_index *index, int slot)
 static inline void vote(struct posting posting, struct visual_word word, int *last_slot,
                         int *similarity)
 {
-    unsigned differing = posting.signature ^ word.signature, beyond = differing;
-    for (int i = 0; i < MAX_SIGNATURE_DISTANCE; i++)
-        beyond &= beyond - 1;
-    if (beyond || posting.slot == *last_slot)
+    int weight = NEAR_SIGNATURE_BITS + 2;
+    unsigned differing = posting.signature ^ word.signature;
+    for (int i = 0; i < NEAR_SIGNATURE_BITS; i++, differing &= differing - 1)
+        weight -= differing != 0;
+    if (differing || posting.slot == *last_slot)
         return;
     *last_slot = posting.slot;
-    similarity[posting.slot] += MAX_SIGNATURE_DISTANCE + 2 - __builtin_popcount(differing);
+    similarity[posting.slot] += weight;
+}
+
+/* Few signatures are near, so vector kernels pick those out first. */
+static void vote_packed(const struct inverted_index *index, struct visual_word word, int *last_slot,
+                        int *similarity)
+{
+    enum { BATCH = 16 * LANES };
+    const uint32_t end = index->starts[word.id + 1];
+    for (uint32_t first = index->starts[word.id]; first < end; first += BATCH) {
+        const int count = MIN(end - first, BATCH), padded = ROUND_UP(count, LANES);
+        uint8_t marks[BATCH];
+        uint16_t near[BATCH];
+        index->kernels.mark_near(index->postings + first, padded, word.signature, marks);
+        const int near_count = index->kernels.list_marked(marks, padded, near);
+        for (int i = 0; i < near_count && near[i] < count; i++)
+            vote(index->postings[first + near[i]], word, last_slot, similarity);
+    }
+}
+
+static void prefetch_postings(const struct inverted_index *index, int word)
+{
+    enum { A_CACHE_LINE = 64 / sizeof(struct posting) };
+    const uint32_t end = MIN(index->starts[word + 1], index->starts[word] + 8 * A_CACHE_LINE);
+    for (uint32_t at = index->starts[word]; at < end; at += A_CACHE_LINE)
+        __builtin_prefetch(index->postings + at);
 }
 
 int inverted_index_compare_words(const struct inverted_index *index, const struct index_key *key,
                                  int *similarity)
 {
+    for (int i = 0; i < key->word_count; i++) {
+        __builtin_prefetch(&index->starts[key->words[i].id]);
+        __builtin_prefetch(&index->heads[key->words[i].id]);
+    }
     memset(similarity, 0, index->slot_count * sizeof *similarity);
     for (int i = 0; i < key->word_count; i++) {
         struct visual_word word = key->words[i];
         int last_slot = -1;
-        for (uint32_t at = index->starts[word.id]; at < index->starts[word.id + 1]; at++)
-            vote(index->postings[at], word, &last_slot, similarity);
+        prefetch_postings(index, key->words[MIN(i + 2, key->word_count - 1)].id);
+        vote_packed(index, word, &last_slot, similarity);
         for (int entry = index->heads[word.id]; entry; entry = index->links[entry])
             vote(index->waiting[entry], word, &last_slot, similarity);
     }
@@ -161,11 +186,8 @@ int inverted_index_compare_words(const struct inverted_index *index, const struc
 int inverted_index_compare_gists(const struct inverted_index *index, const struct index_key *key,
                                  int *similarity)
 {
-    for (int slot = 0; slot < index->slot_count; slot++) {
-        int distance = 0;
-        for (int i = 0; i < GIST_BYTES; i++)
-            distance += abs(index->gists[slot][i] - key->gist[i]);
-        similarity[slot] = GIST_BYTES * UINT8_MAX - distance;
-    }
+    _Static_assert((int)GIST_BYTES == L1_BYTES, "the kernel compares whole gists");
+    index->kernels.l1_similarities((const uint8_t *)index->gists, index->slot_count, key->gist,
+                                   similarity);
     return index->slot_count;
 }

@@ -2,35 +2,50 @@
 
 #include "core/base/numbers.h"
 
-enum { MAX_DISTANCE = 70, FAR = INT16_MAX >> 8 };
+#include <string.h>
 
-/* The nearest descriptor may be this share of the distance to the next. */
+_Static_assert((int)DESCRIPTOR_BYTES == HAMMING_BYTES && MAX_KEYPOINTS <= 256,
+               "a keypoint's index is a byte");
+
+enum { MAX_DISTANCE = 70 };
+
+/* Lowe's ratio test: the nearest descriptor may be this share of the distance to the next. */
 #define MAX_DISTANCE_RATIO 0.9f
 
-/* A distance in the high byte and a keypoint in the low one, so that a plain minimum finds both. */
-static inline int16_t ranked(int16_t distance, int keypoint)
+/* Of each column of a distance matrix: the two least distances, and the first row with the least.
+ */
+struct neighbours {
+    uint8_t least[MAX_KEYPOINTS], next[MAX_KEYPOINTS], row[MAX_KEYPOINTS];
+};
+
+static void find_neighbours(const uint8_t *restrict distances, int rows, int stride,
+                            struct neighbours *restrict neighbours)
 {
-    return (int16_t)(MIN(distance, FAR) << 8 | keypoint);
+    for (int first = 0; first < stride; first += LANES) {
+        uint8_t least[LANES], next[LANES], nearest[LANES] = {0};
+        memset(least, UINT8_MAX, LANES);
+        memset(next, UINT8_MAX, LANES);
+        for (int row = 0; row < rows; row++)
+#pragma GCC unroll 1 /* unrolled, it is not vectorised */
+            for (int i = 0; i < LANES; i++) {
+                uint8_t distance = distances[row * stride + first + i];
+                uint8_t greater = MAX(distance, least[i]), here = -(distance < least[i]) & row;
+                nearest[i] = MAX(nearest[i], here);
+                next[i] = MIN(next[i], greater);
+                least[i] = MIN(distance, least[i]);
+            }
+        memcpy(neighbours->least + first, least, LANES);
+        memcpy(neighbours->next + first, next, LANES);
+        memcpy(neighbours->row + first, nearest, LANES);
+    }
 }
 
-/* Returns the one clearly nearest of the `count` earlier keypoints, or -1, and offers `keypoint` to
- * each of them as its own nearest. */
-static int nearest_of(int16_t *restrict distances, int count, int keypoint,
-                      int16_t *restrict suitors)
+static bool is_first_least(const uint8_t *distances, int count, int column)
 {
-    int16_t best = INT16_MAX, second = FAR;
-    for (int16_t i = 0; i < (int16_t)count; i++) {
-        int16_t mine = ranked(distances[i], i), theirs = ranked(distances[i], keypoint);
-        best = MIN(best, mine);
-        suitors[i] = MIN(suitors[i], theirs);
-    }
-    int nearest = best & 0xff, distance = best >> 8;
-    if (distance > MAX_DISTANCE)
-        return -1;
-    distances[nearest] = FAR;
+    uint8_t least = UINT8_MAX;
     for (int i = 0; i < count; i++)
-        second = MIN(second, distances[i]);
-    return distance < MAX_DISTANCE_RATIO * second ? nearest : -1;
+        least = MIN(least, distances[i]);
+    return least == distances[column] && !memchr(distances, least, column);
 }
 
 static void add_match(struct matches *matches, const struct keypoints *earlier, int from,
@@ -51,17 +66,19 @@ void matches_find(hamming_kernel *hamming, const struct keypoints *then,
 {
     matches->count = 0;
     for (int kind = 0; kind < KEYPOINT_KIND_COUNT; kind++) {
-        int first = then->first[kind], count = then->first[kind + 1] - first;
-        int16_t distances[MAX_KEYPOINTS], suitors[MAX_KEYPOINTS], choices[MAX_KEYPOINTS];
-        for (int i = 0; i < count; i++)
-            suitors[i] = INT16_MAX;
-        for (int keypoint = now->first[kind]; keypoint < now->first[kind + 1]; keypoint++) {
-            hamming(&now->descriptors[keypoint], then->descriptors + first, count, distances);
-            choices[keypoint] = nearest_of(distances, count, keypoint, suitors);
-        }
-        for (int keypoint = now->first[kind]; keypoint < now->first[kind + 1]; keypoint++) {
-            if (choices[keypoint] >= 0 && (suitors[choices[keypoint]] & 0xff) == keypoint)
-                add_match(matches, then, first + choices[keypoint], now, keypoint);
+        const int first_row = then->first[kind], rows = then->first[kind + 1] - first_row;
+        const int first_column = now->first[kind], columns = now->first[kind + 1] - first_column;
+        const int stride = ROUND_UP(columns, LANES);
+        _Alignas(LANES) uint8_t distances[MAX_KEYPOINTS * MAX_KEYPOINTS];
+        struct neighbours neighbours;
+        hamming((const uint8_t *)(then->descriptors + first_row), rows,
+                (const uint8_t *)(now->descriptors + first_column), columns, distances);
+        find_neighbours(distances, rows, stride, &neighbours);
+        for (int column = 0; column < columns; column++) {
+            const int least = neighbours.least[column], row = neighbours.row[column];
+            if (least <= MAX_DISTANCE && least < MAX_DISTANCE_RATIO * neighbours.next[column] &&
+                is_first_least(distances + row * stride, stride, column))
+                add_match(matches, then, first_row + row, now, first_column + column);
         }
     }
 }

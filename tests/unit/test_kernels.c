@@ -144,6 +144,117 @@ static void try_relate(const struct kernels *kernels, struct random *random, uni
                     (uint16_t *)out->shorts);
 }
 
+static void try_binomial_down(const struct kernels *kernels, struct random *random,
+                              union output *out)
+{
+    const uint8_t *rows[5];
+    for (size_t r = 0; r < COUNT_OF(rows); r++)
+        rows[r] = SOMEWHERE_IN(in.bytes);
+    kernels->binomial_down(rows, up_to(random, 300), (uint16_t *)out->shorts);
+}
+
+static void try_binomial_across(const struct kernels *kernels, struct random *random,
+                                union output *out)
+{
+    int count = up_to(random, 300);
+    kernels->binomial_across((const uint16_t *)SOMEWHERE_IN(in.shorts), count, out->shorts);
+}
+
+static void try_hessian_response(const struct kernels *kernels, struct random *random,
+                                 union output *out)
+{
+    int count = up_to(random, 900);
+    kernels->hessian_response(SOMEWHERE_IN(in.small_shorts), 112, count, out->floats);
+}
+
+static void try_mark_maxima(const struct kernels *kernels, struct random *random, union output *out)
+{
+    int count = up_to(random, 900);
+    kernels->mark_maxima(SOMEWHERE_IN(in.floats), 112, count, 18, out->bytes);
+}
+
+static void try_list_marked(const struct kernels *kernels, struct random *random, union output *out)
+{
+    uint8_t marks[20 * LANES];
+    uint16_t indices[COUNT_OF(marks)];
+    int count = LANES * up_to(random, 20), rarity = up_to(random, 12), expected = 0;
+    for (int i = 0; i < count; i++)
+        marks[i] = !random_below(random, rarity);
+    out->ints[0] = kernels->list_marked(marks, count, indices);
+    for (int i = 0; i < count; i++)
+        if (marks[i])
+            assert_int_equal(indices[expected++], i);
+    assert_int_equal(out->ints[0], expected);
+}
+
+static void try_turned_gradients(const struct kernels *kernels, struct random *random,
+                                 union output *out)
+{
+    const int16_t *row = SOMEWHERE_IN(in.small_shorts), *rows[] = {row - 300, row, row + 300};
+    kernels->turned_gradients(rows, up_to(random, 300), 55, -32, out->shorts, out->shorts + 400);
+}
+
+static void try_integrate(const struct kernels *kernels, struct random *random, union output *out)
+{
+    int16_t gradients[2][224];
+    for (int i = 0; i < 2 * 224; i++)
+        gradients[i % 2][i / 2] = (int16_t)(up_to(random, 1441) - 721);
+    kernels->integrate(gradients[0], gradients[1], 16 * up_to(random, 14),
+                       (const uint16_t *)in.shorts, (uint16_t *)out->shorts);
+}
+
+static void try_normalise_cells(const struct kernels *kernels, struct random *random,
+                                union output *out)
+{
+    kernels->normalise_cells((const uint16_t *)SOMEWHERE_IN(in.shorts), out->floats);
+}
+
+static void try_thermometer_code(const struct kernels *kernels, struct random *random,
+                                 union output *out)
+{
+    kernels->thermometer_code(SOMEWHERE_IN(in.floats), 6, 13, out->bytes);
+}
+
+static void try_root_hadamard(const struct kernels *kernels, struct random *random,
+                              union output *out)
+{
+    kernels->root_hadamard(SOMEWHERE_IN(in.floats), out->shorts);
+}
+
+/* Also against counting bit by bit, with one pair as far apart as can be. */
+static void try_hamming(const struct kernels *kernels, struct random *random, union output *out)
+{
+    const int rows = up_to(random, 9), columns = up_to(random, 256),
+              stride = ROUND_UP(columns, LANES);
+    const uint8_t *theirs = SOMEWHERE_IN(in.bytes);
+    uint8_t ours[9 * HAMMING_BYTES];
+    for (size_t i = 0; i < sizeof ours; i++)
+        ours[i] = i < HAMMING_BYTES ? (uint8_t)~theirs[i] : (uint8_t)random_bits(random);
+    kernels->hamming(ours, rows, theirs, columns, out->bytes);
+    for (int at = 0; at < rows * stride; at++) {
+        const uint8_t *a = ours + at / stride * HAMMING_BYTES;
+        const uint8_t *b = theirs + MIN(at % stride, columns - 1) * HAMMING_BYTES;
+        int distance = 0;
+        for (int bit = 0; bit < 8 * HAMMING_BYTES; bit++)
+            distance += (a[bit / 8] ^ b[bit / 8]) >> bit % 8 & 1;
+        assert_int_equal(out->bytes[at], MIN(distance, UINT8_MAX));
+    }
+}
+
+static void try_mark_near(const struct kernels *kernels, struct random *random, union output *out)
+{
+    struct posting postings[900];
+    memcpy(postings, SOMEWHERE_IN(in.bytes), sizeof postings);
+    kernels->mark_near(postings, up_to(random, 900), postings[0].signature, out->bytes);
+}
+
+static void try_l1_similarities(const struct kernels *kernels, struct random *random,
+                                union output *out)
+{
+    int count = up_to(random, 30);
+    kernels->l1_similarities(SOMEWHERE_IN(in.bytes), count, in.bytes, out->ints);
+}
+
 static void compare(const struct kernels *kernels, trial *run)
 {
     static union output expected, found, untouched;
@@ -225,6 +336,19 @@ int main(void)
         AGREEMENT(add_float_rows),
         AGREEMENT(add_chi2),
         AGREEMENT(relate),
+        AGREEMENT(binomial_down),
+        AGREEMENT(binomial_across),
+        AGREEMENT(hessian_response),
+        AGREEMENT(mark_maxima),
+        AGREEMENT(list_marked),
+        AGREEMENT(turned_gradients),
+        AGREEMENT(integrate),
+        AGREEMENT(normalise_cells),
+        AGREEMENT(thermometer_code),
+        AGREEMENT(root_hadamard),
+        AGREEMENT(hamming),
+        AGREEMENT(mark_near),
+        AGREEMENT(l1_similarities),
 #if defined(__x86_64__)
         cmocka_unit_test(test_emulated_avx512_agrees),
 #endif
