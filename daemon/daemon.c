@@ -29,6 +29,8 @@ static struct source_settings source_settings_of(const struct settings *settings
         .fast = settings->fast,
         .rotation = settings->rotation,
         .mode = given(settings->mode),
+        .mount = given(settings->mount),
+        .crop = given(settings->crop),
         .gate = gate,
         .log = log_line,
     };
@@ -47,8 +49,16 @@ static bool open_control(struct daemon *daemon, struct error *error)
 
 static bool open_source(struct daemon *daemon, struct error *error)
 {
-    struct source_settings source = source_settings_of(daemon->settings, daemon->gate);
+    const struct settings *settings = daemon->settings;
+    struct source_settings source = source_settings_of(settings, daemon->gate);
     daemon->source = source_open(&source, error);
+    /* To guess would either lose a camera's places, or mix a recording's with them. */
+    if (daemon->source && source_may_be_recording(daemon->source) && settings->hints &&
+        !settings->state_is_named)
+        return fail(error,
+                    "standard input may be a camera or a recording: give --fast for a recording, "
+                    "or '--state %s' for a camera, whose places are kept there",
+                    settings->state);
     return daemon->source != NULL;
 }
 
@@ -87,8 +97,14 @@ static bool open_pipeline(struct daemon *daemon, struct error *error)
                    path_join(daemon->places_path, settings->state, STATE_PLACES, &problem);
     if (settings->state_is_named && daemon->state.is_anothers)
         return fail(error, "%s", problem.message);
-    struct pipeline_options options = {settings, daemon->gate, daemon->source,
-                                       claimed ? daemon->places_path : NULL, daemon->doorbell};
+    bool lossless = settings->fast && !source_is_live(daemon->source);
+    daemon->input = input_new(settings, daemon->gate, lossless, error);
+    if (!daemon->input)
+        return false;
+    struct pipeline_options options = {settings,        daemon->gate,
+                                       daemon->source,  daemon->input,
+                                       lossless,        claimed ? daemon->places_path : NULL,
+                                       daemon->doorbell};
     daemon->pipeline = pipeline_new(&options, error);
     if (daemon->pipeline && wanted && !claimed) {
         fail(&problem, "places are forgotten when roomd stops: %s", problem.message);
@@ -102,17 +118,16 @@ static bool open_parts(struct daemon *daemon, struct error *error)
 {
     const struct settings *settings = daemon->settings;
     daemon->doorbell = signals_catch(error);
-    if (daemon->doorbell < 0 ||
-        !models_init(&daemon->models, &daemon->state, settings->model, error) ||
-        !library_init(&daemon->library, &daemon->state, error) ||
+    if (daemon->doorbell < 0 || !models_init(&daemon->models, &daemon->state, settings, error) ||
         !open_sockets_and_source(daemon, error) || !open_pipeline(daemon, error))
         return false;
     daemon->models.pipeline = daemon->snapshots.pipeline = daemon->pipeline;
     daemon->snapshots.source = daemon->source;
     daemon->snapshots.socket = listener_socket(daemon->control);
     daemon->snapshots.patience = MAX(SNAPSHOT_PATIENCE, 2 / settings->fps);
-    daemon->recorder = recorder_new(settings, daemon->pipeline, &daemon->library, error);
-    return daemon->recorder && models_load_first(&daemon->models, error) &&
+    daemon->teaching = teaching_new(settings, &daemon->state, daemon->pipeline, daemon->source,
+                                    &daemon->models, error);
+    return daemon->teaching && models_load_first(&daemon->models, error) &&
            pipeline_open(daemon->pipeline, error);
 }
 
@@ -124,7 +139,7 @@ static void wait_for_work(struct daemon *daemon, double seconds)
         {.fd = pipeline_tap_doorbell(daemon->pipeline, TAP_SNAPSHOT), .events = ZMQ_POLLIN},
         {.fd = pipeline_tap_doorbell(daemon->pipeline, TAP_TEACHING), .events = ZMQ_POLLIN},
     };
-    zmq_poll(items, COUNT_OF(items), isinf(seconds) ? -1 : (long)ceil(1000 * seconds));
+    zmq_poll(items, COUNT_OF(items), (long)ceil(1000 * seconds));
     eventfd_read(daemon->doorbell, &(eventfd_t){0});
 }
 
@@ -140,10 +155,11 @@ static bool serve(struct daemon *daemon, struct error *error)
             return false;
         if (signals_take_reload())
             models_reload(&daemon->models, error); /* which logs a failure */
+        double input_due = input_serve(daemon->input);
         commands_serve(daemon);
-        double recorder_due = recorder_serve(daemon->recorder);
+        double teaching_due = teaching_serve(daemon->teaching);
         double snapshot_due = snapshots_serve(&daemon->snapshots);
-        wait_for_work(daemon, MIN(recorder_due, snapshot_due));
+        wait_for_work(daemon, MIN(input_due, MIN(teaching_due, snapshot_due)));
     }
     sd_notify(0, "STOPPING=1");
     return true;
@@ -153,7 +169,7 @@ static bool serve(struct daemon *daemon, struct error *error)
 static bool close_parts(struct daemon *daemon, bool ok, struct error *error)
 {
     struct error later;
-    recorder_free(daemon->recorder);
+    teaching_free(daemon->teaching);
     snapshots_dismiss(&daemon->snapshots);
     if (daemon->control) {
         int linger = (int)(1000 * LINGER_ON_STOP);
@@ -165,7 +181,7 @@ static bool close_parts(struct daemon *daemon, bool ok, struct error *error)
              ok;
     pipeline_free(daemon->pipeline);
     source_free(daemon->source);
-    library_release(&daemon->library);
+    input_free(daemon->input);
     state_release(&daemon->state);
     listener_free(daemon->control);
     gate_free(daemon->gate);
@@ -203,6 +219,10 @@ static void print_settings(const struct settings *settings, const struct models 
     printf("robot    %s\n", settings->robot);
     printf("source   %s at %g fps, turned by %d degrees%s%s\n", settings->source, settings->fps,
            settings->rotation, *settings->mode ? ", as " : "", settings->mode);
+    if (*settings->mount)
+        printf("mount    %s\n", settings->mount);
+    if (*settings->crop)
+        printf("crop     %s\n", settings->crop);
     if (engine)
         printf("model    %s: %s, %d rooms\n", models->in_use, engine_id(engine),
                engine->summary->room_count);
@@ -211,6 +231,7 @@ static void print_settings(const struct settings *settings, const struct models 
     printf("state    %s\n", settings->state);
     print_endpoints("publish", &settings->publish);
     print_endpoints("control", &settings->control);
+    print_endpoints("input", &settings->input);
     if (*settings->key)
         printf("keys     %s, for the clients in %s\n", settings->key, settings->clients);
     const struct places_settings *places = &settings->places;
@@ -232,8 +253,9 @@ bool daemon_check(const struct settings *settings, struct error *error)
     struct gate *gate = gate_new(given(settings->key), given(settings->clients), error);
     struct source_settings source = source_settings_of(settings, gate);
     bool ok = gate && check_endpoints(gate, &settings->publish, error) &&
-              check_endpoints(gate, &settings->control, error) && source_check(&source, error) &&
-              models_init(&models, &state, settings->model, error);
+              check_endpoints(gate, &settings->control, error) &&
+              check_endpoints(gate, &settings->input, error) && source_check(&source, error) &&
+              models_init(&models, &state, settings, error);
     if (ok && models_expect_one(&models)) {
         engine = engine_new(model_load(models.in_use, error), error);
         ok = engine != NULL;

@@ -3,7 +3,7 @@
 
 #include "daemon/control/snapshots.h"
 #include "daemon/models.h"
-#include "daemon/teaching/recorder.h"
+#include "daemon/teaching/teaching.h"
 
 struct daemon {
     struct settings *settings;
@@ -11,12 +11,12 @@ struct daemon {
     struct gate *gate;
     struct listener *control;
     struct source *source;
+    struct input *input;
     struct state state;
     char places_path[PATH_MAX];
     struct pipeline *pipeline;
     struct models models;
-    struct library library;
-    struct recorder *recorder;
+    struct teaching *teaching;
     struct snapshots snapshots;
 };
 

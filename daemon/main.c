@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 
 struct command_line {
-    const char *config, *model, *source, *state;
-    struct option_list publish, control;
+    const char *config, *model, *source, *state, *mount, *crop;
+    struct option_list publish, control, input;
     double fps;
     bool no_hints, check, version;
 };
@@ -30,6 +30,12 @@ static int read_command_line(int argc, char **argv, struct command_line *line,
          .text = &line->source},
         {"fps", "N", "frames to label each second (default: 5)", .number = &line->fps,
          .minimum = MIN_FPS, .maximum = MAX_FPS},
+        {"mount", "KIND", "forward, up or panorama (default: as the model was trained)",
+         .text = &line->mount},
+        {"crop", "PART",
+         "left, right, top, bottom, X,Y,WIDTH,HEIGHT in percent, or none (default: as the model "
+         "was trained)",
+         .text = &line->crop},
         {"state", "DIR",
          "the folder for the model, taught tours and the place memory (default: "
          "~/.local/state/roomd)",
@@ -40,6 +46,10 @@ static int read_command_line(int argc, char **argv, struct command_line *line,
         {"control", "ENDPOINT",
          "where to take requests; may be repeated (default: ipc://$XDG_RUNTIME_DIR/roomd/ctl)",
          .list = &line->control},
+        {"input", "ENDPOINT",
+         "where to take odometry, poses and the map's name; may be repeated (default: beside the "
+         "control endpoint)",
+         .list = &line->input},
         {"no-hints", NULL, "keep no place memory and publish no hints", .flag = &line->no_hints},
         {"fast", NULL, "replay without waiting, and drop no frame", .flag = &settings->fast},
         {"wait-for-subscriber", NULL, "take no frame until someone subscribes to more than status",
@@ -53,7 +63,7 @@ static int read_command_line(int argc, char **argv, struct command_line *line,
     const struct usage usage = {
         .command = "roomd",
         .description =
-            "Tells from a camera which room a robot is in, and when it has been somewhere\n"
+            "Tells from a camera a robot's room and pose, and when it has been somewhere\n"
             "before, and publishes that over ZeroMQ. Options override the configuration.\n"
             "SIGHUP reloads the model. 'roomctl status' shows what it is doing.",
         .options = options,
@@ -61,10 +71,10 @@ static int read_command_line(int argc, char **argv, struct command_line *line,
     return options_parse(&usage, argc, argv, NULL);
 }
 
-static bool override_path(char setting[PATH_MAX], const char *option, const char *value,
+static bool override_text(char *setting, size_t size, const char *option, const char *value,
                           struct error *error)
 {
-    return !value || (*value && snprintf(setting, PATH_MAX, "%s", value) < PATH_MAX) ||
+    return !value || (*value && (size_t)snprintf(setting, size, "%s", value) < size) ||
            fail(error, "--%s is %s", option, *value ? "too long" : "empty");
 }
 
@@ -87,9 +97,13 @@ static bool override(struct settings *settings, const struct command_line *line,
     settings->hints = settings->hints && !line->no_hints;
     if (line->fps > 0)
         settings->fps = line->fps;
-    return override_path(settings->model, "model", line->model, error) &&
-           override_path(settings->source, "source", line->source, error) &&
-           override_path(settings->state, "state", line->state, error) &&
+    return override_text(settings->model, sizeof settings->model, "model", line->model, error) &&
+           override_text(settings->source, sizeof settings->source, "source", line->source,
+                         error) &&
+           override_text(settings->state, sizeof settings->state, "state", line->state, error) &&
+           override_text(settings->mount, sizeof settings->mount, "mount", line->mount, error) &&
+           override_text(settings->crop, sizeof settings->crop, "crop", line->crop, error) &&
+           override_endpoints(&settings->input, &line->input, error) &&
            override_endpoints(&settings->publish, &line->publish, error) &&
            override_endpoints(&settings->control, &line->control, error);
 }

@@ -4,7 +4,6 @@
 #include "wire/log.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,11 +18,14 @@ static bool same_file(const char *a, const char *b)
     return !strcmp(a, b) || (realpath(a, real_a) && realpath(b, real_b) && !strcmp(real_a, real_b));
 }
 
-bool models_init(struct models *models, struct state *state, const char *named, struct error *error)
+bool models_init(struct models *models, struct state *state, const struct settings *settings,
+                 struct error *error)
 {
-    *models = (struct models){.state = state};
+    const char *named = settings->model;
+    *models = (struct models){.state = state, .settings = settings};
     if (!path_join(models->installed, state->folder, STATE_MODEL, error) ||
-        !path_join(models->previous, state->folder, STATE_PREVIOUS_MODEL, error))
+        !path_join(models->previous, state->folder, STATE_PREVIOUS_MODEL, error) ||
+        !path_join(models->next, state->folder, STATE_NEXT_MODEL, error))
         return false;
     models->named = *named && !same_file(named, models->installed) ? named : NULL;
     models->in_use = models->named ? models->named : models->installed;
@@ -45,6 +47,11 @@ static bool file_holds(const char *path, const struct engine *engine)
     return same;
 }
 
+static void note_previous(const struct models *models)
+{
+    status_set_previous_model(pipeline_status(models->pipeline), !access(models->previous, F_OK));
+}
+
 /* A rollback returns to what ran, even if that came from elsewhere or its file was written over. */
 static void keep_running_model(struct models *models)
 {
@@ -59,9 +66,22 @@ static void keep_running_model(struct models *models)
         log_format(LOG_WARNING, "cannot keep the previous model: %s", error.message);
 }
 
+/* No fault if the model's pictures had been cropped beforehand. */
+static void note_other_camera(const struct settings *settings, const struct camera_setup *trained)
+{
+    struct camera_setup used = *trained;
+    char crop[CROP_TEXT_BYTES], used_crop[CROP_TEXT_BYTES];
+    camera_setup_change(&used, settings->mount, settings->crop, &(struct error){0});
+    crop_format(&trained->crop, crop);
+    if (used.mount != trained->mount || strcmp(crop_format(&used.crop, used_crop), crop) != 0)
+        log_format(LOG_NOTICE, "the model was trained with mount %s and crop %s; using %s and %s",
+                   mount_name(trained->mount), crop, mount_name(used.mount), used_crop);
+}
+
 /* Takes the engine. The very same model changes nothing, and so keeps its memory of the past. */
 static void run_engine(struct models *models, struct engine *engine)
 {
+    note_previous(models);
     const char *running = engine_id(pipeline_engine(models->pipeline));
     if (running && !strcmp(running, engine_id(engine))) {
         engine_release(&engine);
@@ -69,12 +89,14 @@ static void run_engine(struct models *models, struct engine *engine)
     }
     log_format(LOG_INFO, "model %s: %d rooms, from %s", engine_id(engine),
                engine->summary->room_count, models->in_use);
+    note_other_camera(models->settings, &engine->summary->recipe.camera);
     status_set_problem(pipeline_status(models->pipeline), PROBLEM_MODEL, NULL);
     pipeline_set_engine(models->pipeline, engine);
 }
 
 static bool load(struct models *models, struct error *error)
 {
+    note_previous(models);
     if (!models_expect_one(models))
         return fail(error, "no model: " HOW_TO_TEACH);
     struct engine *engine = engine_new(model_load(models->in_use, error), error);
@@ -114,20 +136,10 @@ bool models_reload(struct models *models, struct error *error)
     return ok;
 }
 
-/* One atomic step, so that a crash leaves both files whole and neither missing. */
-static bool swap_files(const struct models *models, struct error *error)
-{
-    unsigned how = access(models->installed, F_OK) ? 0 : RENAME_EXCHANGE;
-    if (renameat2(AT_FDCWD, models->previous, AT_FDCWD, models->installed, how))
-        return fail(error, "cannot swap %s with the previous model: %s", models->installed,
-                    strerror(errno));
-    return file_sync_parent(models->installed, error);
-}
-
-/* `engine` is of the model in the `previous` file. It is taken. */
+/* `engine` is of the model in the `next` file. It is taken. */
 static bool promote(struct models *models, struct engine *engine, struct error *error)
 {
-    if (!swap_files(models, error)) {
+    if (!state_advance_model(models->state, error)) {
         engine_release(&engine);
         return false;
     }
@@ -149,7 +161,7 @@ bool models_install(struct models *models, const uint8_t *bytes, size_t size, st
         return true;
     }
     if (state_claim(models->state, error) &&
-        file_replace(models->previous, bytes, size, STATE_FILE_MODE, error))
+        file_replace(models->next, bytes, size, STATE_FILE_MODE, error))
         return promote(models, engine, error);
     engine_release(&engine);
     return false;
@@ -162,5 +174,9 @@ bool models_roll_back(struct models *models, struct error *error)
     if (!state_claim(models->state, error))
         return false;
     struct engine *engine = engine_new(model_load(models->previous, error), error);
+    if (engine && rename(models->previous, models->next)) {
+        fail_at(models->previous, error);
+        engine_release(&engine);
+    }
     return engine && promote(models, engine, error);
 }

@@ -8,13 +8,14 @@
 struct models {
     struct state *state;
     struct pipeline *pipeline;
+    const struct settings *settings;
     const char *named; /* by the user, to load at each start in place of `installed`; or NULL */
-    char installed[PATH_MAX], previous[PATH_MAX];
+    char installed[PATH_MAX], previous[PATH_MAX], next[PATH_MAX];
     const char *in_use; /* `named` or `installed` */
 };
 
-/* `named` may be empty. The pipeline is set later. */
-bool models_init(struct models *models, struct state *state, const char *named,
+/* The pipeline is set later. */
+bool models_init(struct models *models, struct state *state, const struct settings *settings,
                  struct error *error);
 
 /* Whether the file in use is a model that must load: one that was named, or that exists. */

@@ -3,15 +3,15 @@
 #include "core/base/options.h"
 
 #include <errno.h>
-#include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/eventfd.h>
-#include <sys/time.h>
 #include <unistd.h>
 
-enum { STOP_MICROSECONDS = 900000 };
+/* Time for a last save to a slow card, within the unit's TimeoutStopSec. */
+enum { STOP_SECONDS = 8 };
 
 static int doorbell = -1;
 static atomic_bool stop_wanted, reload_wanted;
@@ -22,17 +22,20 @@ static void note_signal(int number)
     if (number == SIGHUP)
         reload_wanted = true;
     else if (!atomic_exchange(&stop_wanted, true))
-        setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = STOP_MICROSECONDS}, NULL);
+        alarm(STOP_SECONDS);
     eventfd_write(doorbell, 1);
     errno = saved;
 }
 
-/* Something is stuck on a disk, a driver or a full pipe. Every file is made to survive this. It
- * writes no last words, since the stuck pipe may be standard error. */
-static void leave_now(int number)
+/* Every file is made to survive this. The stuck pipe may be standard error itself. */
+static void give_up(int number)
 {
     (void)number;
-    _exit(EXIT_DONE);
+    static const char message[] = "roomd: gave up stopping: a disk, driver or pipe is stuck, and "
+                                  "what was not yet saved is lost\n";
+    if (poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, 0) > 0)
+        (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_FAILED);
 }
 
 int signals_catch(struct error *error)
@@ -46,7 +49,7 @@ int signals_catch(struct error *error)
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGHUP, &action, NULL);
-    signal(SIGALRM, leave_now);
+    signal(SIGALRM, give_up);
     /* Both become errors of the write that caused them. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

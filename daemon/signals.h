@@ -1,4 +1,4 @@
-/* SIGTERM and SIGINT stop the daemon within a second, and SIGHUP reloads its model. */
+/* SIGTERM and SIGINT stop the daemon once it has saved, and SIGHUP reloads its model. */
 #pragma once
 
 #include "core/base/error.h"

@@ -7,15 +7,13 @@
 
 static const double ASKING_TIMEOUT = 1;
 
-/* The first that is of the same kind as `control`, or else the first. A daemon names the address
- * that it bound, often 0.0.0.0, so TCP goes to the host at which it answered. */
-static bool choose_endpoint(const json_t *offered, const struct endpoint *control,
-                            struct endpoint *endpoint, struct error *error)
+bool discover_among(const json_t *offered, const struct endpoint *known, struct endpoint *endpoint,
+                    struct error *error)
 {
     const char *chosen = "";
     for (size_t index = json_array_size(offered); index--;) {
         const char *text = json_string_value(json_array_get(offered, index));
-        if (text && (*text == *control->text || *chosen != *control->text))
+        if (text && (*text == *known->text || *chosen != *known->text))
             chosen = text;
     }
     if (!endpoint_parse(endpoint, chosen, error))
@@ -23,7 +21,7 @@ static bool choose_endpoint(const json_t *offered, const struct endpoint *contro
     bool is_wildcard = strstr(chosen, "//0.0.0.0:") || strstr(chosen, "//[::]:");
     if (endpoint->reach == REACH_IPC || !is_wildcard)
         return true;
-    const char *host = control->reach == REACH_IPC ? "tcp://127.0.0.1:" : control->text;
+    const char *host = known->reach == REACH_IPC ? "tcp://127.0.0.1:" : known->text;
     char text[2 * MAX_ENDPOINT_BYTES];
     snprintf(text, sizeof text, "%.*s%s", (int)(strrchr(host, ':') - host), host,
              strrchr(chosen, ':'));
@@ -52,9 +50,9 @@ bool discover_publisher(const struct address *address, struct endpoint *endpoint
     struct control_request request = {"status", .timeout = ASKING_TIMEOUT};
     json_t *status =
         address_reachable(&control, error) ? control_call(address, &request, error) : NULL;
-    bool found =
-        status ? choose_endpoint(json_object_get(status, "publish"), &control, endpoint, error)
-               : has_usual;
+    bool found = status
+                     ? discover_among(json_object_get(status, "publish"), &control, endpoint, error)
+                     : has_usual;
     json_decref(status);
     return found;
 }

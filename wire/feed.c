@@ -13,8 +13,6 @@
 
 #define SILENCE_SECONDS 3.0 /* three `status` messages */
 #define SEARCH_PERIOD 0.2
-#define MIN_ROOM_SECONDS 2.0
-#define MIN_ROOM_FRAMES 3
 #define CLOCK_DRIFT 1e-3 /* far more than two quartz clocks differ */
 
 static const char NOT_HEARD_YET[] = "has not been heard yet";
@@ -22,7 +20,6 @@ static const char NOT_HEARD_YET[] = "has not been heard yet";
 struct feed {
     struct address address; /* its strings are copies */
     unsigned topics;
-    struct endpoint endpoint;
     void *context, *socket, *monitor;
     unsigned attempts;
     double heard;        /* the last sign of life, or attempt to connect */
@@ -49,7 +46,7 @@ static void forget_daemon(struct feed *feed)
 static void lose_daemon(struct feed *feed, const char *how)
 {
     forget_daemon(feed);
-    fail(&feed->view.problem, "roomd at %s %s", feed->endpoint.text, how);
+    fail(&feed->view.problem, "roomd at %s %s", feed->view.endpoint.text, how);
 }
 
 static void disconnect(struct feed *feed)
@@ -91,17 +88,17 @@ static bool connect_afresh(struct feed *feed, const char *how)
     struct error *problem = &feed->view.problem;
     disconnect(feed);
     forget_daemon(feed);
-    bool found = discover_publisher(&feed->address, &feed->endpoint, problem);
+    bool found = discover_publisher(&feed->address, &feed->view.endpoint, problem);
     feed->heard = clock_seconds(CLOCK_MONOTONIC);
     feed->search_due = feed->heard + SEARCH_PERIOD;
     if (!found)
         return true;
     if (!open_sockets(feed, problem) ||
-        !address_connect(&feed->address, feed->socket, &feed->endpoint, problem)) {
+        !address_connect(&feed->address, feed->socket, &feed->view.endpoint, problem)) {
         disconnect(feed);
         return false;
     }
-    if (address_reachable(&feed->endpoint, problem))
+    if (address_reachable(&feed->view.endpoint, problem))
         lose_daemon(feed, how);
     return true;
 }
@@ -111,7 +108,7 @@ static void search(struct feed *feed)
 {
     struct endpoint found;
     if (discover_publisher(&feed->address, &found, &(struct error){0}) &&
-        (!feed->socket || strcmp(found.text, feed->endpoint.text) != 0))
+        (!feed->socket || strcmp(found.text, feed->view.endpoint.text) != 0))
         connect_afresh(feed, NOT_HEARD_YET);
     feed->search_due = clock_seconds(CLOCK_MONOTONIC) + SEARCH_PERIOD;
 }
@@ -170,12 +167,17 @@ const struct feed_view *feed_view(const struct feed *feed)
     return &feed->view;
 }
 
+const struct address *feed_address(const struct feed *feed)
+{
+    return &feed->address;
+}
+
 /* The time of arrival would make a message look new that has waited in a queue. Over TCP the
  * daemon may have another clock: the quickest recent message sets the offset. */
 static double time_of_capture(struct feed *feed, double now)
 {
     double theirs = (double)field_stamp(feed->message, "monotonic") / NANOSECONDS_PER_SECOND;
-    if (feed->endpoint.reach == REACH_IPC)
+    if (feed->view.endpoint.reach == REACH_IPC)
         return MIN(theirs, now);
     feed->clock_offset = MIN(feed->clock_offset + CLOCK_DRIFT * (now - feed->heard), now - theirs);
     return theirs + feed->clock_offset;
@@ -200,8 +202,7 @@ static void take_in(struct feed *feed, struct feed_message *message)
         double fps = field_number(view->status, "target_fps");
         keep(&view->room, feed->message);
         view->room_captured = message->captured;
-        view->room_expires =
-            message->captured + MAX(MIN_ROOM_SECONDS, fps > 0 ? MIN_ROOM_FRAMES / fps : 0);
+        view->room_expires = message->captured + frame_lifetime(fps);
     } else if (message->topic == TOPIC_STATUS) {
         keep(&view->status, feed->message);
         if (json_is_true(json_object_get(feed->message, "stopping")))
@@ -243,7 +244,7 @@ static void receive_event(struct feed *feed)
 
 static const char *silence(const struct feed *feed)
 {
-    return feed->endpoint.reach == REACH_IPC
+    return feed->view.endpoint.reach == REACH_IPC
                ? "is silent"
                : "is silent: does it publish there, and allow this client's key?";
 }

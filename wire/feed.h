@@ -9,7 +9,8 @@
 /* What holds now. Times are seconds on this machine's CLOCK_MONOTONIC. */
 struct feed_view {
     bool alive;
-    struct error problem; /* why it is not alive */
+    struct error problem;     /* why it is not alive */
+    struct endpoint endpoint; /* where it publishes */
     char run[32];
     const json_t *status; /* NULL unless alive and heard */
     const json_t *room;   /* NULL unless alive and recent */
@@ -35,3 +36,4 @@ void feed_free(struct feed *feed);
 bool feed_next(struct feed *feed, int stop_fd, double deadline, struct feed_message *message);
 
 const struct feed_view *feed_view(const struct feed *feed);
+const struct address *feed_address(const struct feed *feed);

@@ -9,9 +9,10 @@
 #define SYSTEM_STATE_FOLDER "/var/lib/roomd"
 #define SYSTEM_CONFIG_FILE "/etc/roomd/roomd.conf"
 
-/* The names of the two sockets in a runtime folder. */
+/* The names of the sockets in a runtime folder. */
 #define PUBLISH_SOCKET "pub"
 #define CONTROL_SOCKET "ctl"
+#define INPUT_SOCKET "in"
 
 /* $XDG_RUNTIME_DIR/roomd. Without that variable, as under cron or sudo: /run/user/UID/roomd if the
  * user is logged in, else /tmp/roomd-UID. Fails if the folder exists and is another user's. */

@@ -13,10 +13,9 @@
  *   36  uint32  flags
  *   40  int64   stamp: nanoseconds since the epoch, published unchanged; 0 for the time of arrival
  *
- * The encoding is "image" for the bytes of a JPEG, PNG, BMP or PNM file. Raw pixels go by their
- * names in sensor_msgs/Image, so a bridge passes `encoding`, `step` and `data` on as they are:
- * mono8, mono16, 8UC1, rgb8, bgr8, 8UC3, rgba8, bgra8, yuv422 or uyvy, yuv422_yuy2 or yuyv, nv12,
- * nv21, nv24, i420, and bayer_rggb8 in all four orders. */
+ * The encoding is "image" for the bytes of an image file. Raw pixels go by their names in
+ * sensor_msgs/Image, so a bridge passes `encoding`, `step` and `data` on as they are.
+ * docs/cameras.md lists both kinds. */
 #pragma once
 
 #include "core/base/error.h"
@@ -34,7 +33,7 @@ enum {
 
 enum frame_flag {
     FRAME_FULL_RANGE = 1, /* the Y of a YUV encoding spans 0 to 255, not 16 to 235 */
-    FRAME_BIG_ENDIAN = 2, /* of mono16 */
+    FRAME_BIG_ENDIAN = 2, /* of 16-bit samples */
 };
 
 struct frame_header {

@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <zmq.h>
@@ -11,7 +12,7 @@ const char *topic_name(enum topic topic)
 {
     static const char *const names[TOPIC_COUNT] = {
         [TOPIC_ROOM] = "room",         [TOPIC_STATUS] = "status",       [TOPIC_HINT] = "hint",
-        [TOPIC_KEYFRAME] = "keyframe", [TOPIC_EMBEDDING] = "embedding",
+        [TOPIC_KEYFRAME] = "keyframe", [TOPIC_EMBEDDING] = "embedding", [TOPIC_POSE] = "pose",
     };
     return names[topic];
 }
@@ -62,6 +63,11 @@ json_t *message_parse(const struct message *message, struct error *error)
     if (!object)
         fail(error, "a '%s' message: %s", topic_name(message->topic), error->message);
     return object;
+}
+
+double frame_lifetime(double fps)
+{
+    return fmax(2, fps > 0 ? 3 / fps : 0);
 }
 
 struct timespec stamp_split(int64_t nanoseconds)

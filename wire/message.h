@@ -10,7 +10,15 @@
 
 enum { PROTOCOL_VERSION = 1, MAX_MESSAGE_BYTES = 1 << 20 };
 
-enum topic { TOPIC_ROOM, TOPIC_STATUS, TOPIC_HINT, TOPIC_KEYFRAME, TOPIC_EMBEDDING, TOPIC_COUNT };
+enum topic {
+    TOPIC_ROOM,
+    TOPIC_STATUS,
+    TOPIC_HINT,
+    TOPIC_KEYFRAME,
+    TOPIC_EMBEDDING,
+    TOPIC_POSE,
+    TOPIC_COUNT
+};
 
 const char *topic_name(enum topic topic);
 
@@ -32,6 +40,9 @@ json_t *message_parse(const struct message *message, struct error *error);
 
 /* The same for any text of the protocol, such as a control request or reply. */
 json_t *protocol_parse(const void *text, size_t size, struct error *error);
+
+/* The seconds for which a frame's room and pose count as the present ones. `fps` may be 0. */
+double frame_lifetime(double fps);
 
 /* Times travel as {"sec": 1798900000, "nanosec": 200000000}. */
 struct timespec stamp_split(int64_t nanoseconds);

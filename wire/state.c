@@ -22,9 +22,28 @@ static void remove_unfinished_model(const char *folder)
     if (!listing)
         return;
     for (const struct dirent *entry; (entry = readdir(listing));)
-        if (!fnmatch(STATE_PREVIOUS_MODEL ".*.part", entry->d_name, 0))
+        if (!fnmatch("*.model.*.part", entry->d_name, 0))
             unlinkat(dirfd(listing), entry->d_name, 0);
     closedir(listing);
+}
+
+/* True also if there is nothing to rename. */
+static bool rename_entry(const char *folder, const char *name, const char *new_name,
+                         struct error *error)
+{
+    char from[PATH_MAX], to[PATH_MAX];
+    if (!path_join(from, folder, name, error) || !path_join(to, folder, new_name, error))
+        return false;
+    return rename(from, to) ? errno == ENOENT || fail_at(from, error) : file_sync_parent(to, error);
+}
+
+bool state_advance_model(const struct state *state, struct error *error)
+{
+    char next[PATH_MAX];
+    return path_join(next, state->folder, STATE_NEXT_MODEL, error) &&
+           (access(next, F_OK) ||
+            (rename_entry(state->folder, STATE_MODEL, STATE_PREVIOUS_MODEL, error) &&
+             rename_entry(state->folder, STATE_NEXT_MODEL, STATE_MODEL, error)));
 }
 
 bool state_claim(struct state *state, struct error *error)
@@ -41,6 +60,7 @@ bool state_claim(struct state *state, struct error *error)
         return fail_at(path, error);
     if (!flock(state->lock, LOCK_EX | LOCK_NB)) {
         remove_unfinished_model(state->folder);
+        state_advance_model(state, error); /* a failure leaves every model whole */
         return true;
     }
     state->is_anothers = errno == EWOULDBLOCK;

@@ -5,6 +5,7 @@
 
 #define STATE_MODEL "roomd.model"
 #define STATE_PREVIOUS_MODEL "previous.model"
+#define STATE_NEXT_MODEL "next.model" /* only while one is being installed */
 #define STATE_PLACES "places.db"
 #define STATE_TOURS "tours"
 #define STATE_LOCK "lock"
@@ -23,3 +24,7 @@ struct state state_in(const char *folder);
  * once it has succeeded, it costs nothing. */
 bool state_claim(struct state *state, struct error *error);
 void state_release(struct state *state);
+
+/* Makes the next model the model, and the model the previous one. It takes two plain renames, which
+ * any file system has; state_claim() finishes them after a crash. */
+bool state_advance_model(const struct state *state, struct error *error);

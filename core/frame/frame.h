@@ -29,6 +29,7 @@ struct frame {
     uint32_t odometry_epoch; /* changes when odometry resets; only one epoch's readings compare */
     struct pose odometry;
     struct pose pose;                 /* in `map`; the heading is NAN if it was not given */
+    double pose_covariance[3][3];     /* all 0 if it was not given */
     char map[MAX_MAP_NAME_BYTES + 1]; /* empty if not named */
 
     /* Only in a tour. */

@@ -13,44 +13,44 @@ enum { JPEG_QUALITY = 85 };
 bool snapshots_add(struct snapshots *snapshots, const struct caller *caller, bool png,
                    struct error *error)
 {
-    if (snapshots->count == MAX_ONLOOKERS)
-        return fail(error, "%d clients are already waiting for a picture", MAX_ONLOOKERS);
+    if (snapshots->count == MAX_WAITERS)
+        return fail(error, "%d clients are already waiting for a picture", MAX_WAITERS);
     if (!snapshots->count) {
         snapshots->ticket = snapshots->ticket % INT_MAX + 1;
         pipeline_set_tap(snapshots->pipeline, TAP_SNAPSHOT, snapshots->ticket);
     }
     snapshots->waiting[snapshots->count++] =
-        (struct onlooker){*caller, png, clock_seconds(CLOCK_MONOTONIC) + snapshots->patience};
+        (struct waiter){*caller, png, clock_seconds(CLOCK_MONOTONIC) + snapshots->patience};
     return true;
 }
 
-static json_t *describe(const struct frame_buffer *view, bool png)
+static json_t *describe(const struct frame_buffer *buffer, bool png)
 {
-    const struct image *image = &view->image;
-    double aspect = view->frame.camera.aspect > 0 ? view->frame.camera.aspect
-                                                  : (double)image->width / image->height;
-    return json_pack("{sIsosisisoss}", "frame", (json_int_t)view->frame.number, "stamp",
-                     stamp_to_json(view->frame.stamp), "width", image->width, "height",
+    const struct image *image = &buffer->image;
+    double aspect = buffer->frame.camera.aspect > 0 ? buffer->frame.camera.aspect
+                                                    : (double)image->width / image->height;
+    return json_pack("{sIsosisisoss}", "frame", (json_int_t)buffer->frame.number, "stamp",
+                     stamp_to_json(buffer->frame.stamp), "width", image->width, "height",
                      image->height, "aspect", json_rounded(aspect, 4), "format",
                      png ? "png" : "jpeg");
 }
 
-static void show(struct snapshots *snapshots, const struct frame_buffer *view, bool png)
+static void show(struct snapshots *snapshots, const struct frame_buffer *buffer, bool png)
 {
     struct attachment picture = {0};
     struct error error;
     for (int index = 0; index < snapshots->count; index++) {
-        const struct onlooker *onlooker = &snapshots->waiting[index];
-        if (onlooker->png != png)
+        const struct waiter *waiter = &snapshots->waiting[index];
+        if (waiter->png != png)
             continue;
         if (!picture.bytes)
             picture.bytes =
-                png ? image_encode_png(&view->image, &picture.size, &error)
-                    : image_encode_jpeg(&view->image, JPEG_QUALITY, &picture.size, &error);
+                png ? image_encode_png(&buffer->image, &picture.size, &error)
+                    : image_encode_jpeg(&buffer->image, JPEG_QUALITY, &picture.size, &error);
         if (picture.bytes)
-            caller_answer(&onlooker->caller, snapshots->socket, describe(view, png), &picture);
+            caller_answer(&waiter->caller, snapshots->socket, describe(buffer, png), &picture);
         else
-            caller_refuse(&onlooker->caller, snapshots->socket, &error);
+            caller_refuse(&waiter->caller, snapshots->socket, &error);
     }
     free(picture.bytes);
 }
@@ -64,10 +64,10 @@ static void refuse_oldest(struct snapshots *snapshots, const struct error *error
 
 double snapshots_serve(struct snapshots *snapshots)
 {
-    const struct frame_buffer *view = pipeline_read_tap(snapshots->pipeline, TAP_SNAPSHOT);
-    if (view) {
-        show(snapshots, view, false);
-        show(snapshots, view, true);
+    const struct frame_buffer *buffer = pipeline_read_tap(snapshots->pipeline, TAP_SNAPSHOT);
+    if (buffer) {
+        show(snapshots, buffer, false);
+        show(snapshots, buffer, true);
         snapshots->count = 0;
     }
     double now = clock_seconds(CLOCK_MONOTONIC);

@@ -4,7 +4,7 @@
 #include "daemon/control/caller.h"
 #include "daemon/pipeline/pipeline.h"
 
-enum { MAX_ONLOOKERS = 32 };
+enum { MAX_WAITERS = 32 };
 
 struct snapshots {
     struct pipeline *pipeline;
@@ -12,11 +12,11 @@ struct snapshots {
     void *socket;
     double patience; /* seconds */
     int ticket, count;
-    struct onlooker {
+    struct waiter {
         struct caller caller;
         bool png;
         double deadline;
-    } waiting[MAX_ONLOOKERS]; /* oldest first */
+    } waiting[MAX_WAITERS]; /* oldest first */
 };
 
 bool snapshots_add(struct snapshots *snapshots, const struct caller *caller, bool png,

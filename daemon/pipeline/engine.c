@@ -61,6 +61,14 @@ const char *engine_room_name(const struct engine *engine, int room)
     return room < 0 ? NULL : engine->summary->rooms[room].name;
 }
 
+json_t *engine_rooms_json(const struct engine *engine)
+{
+    json_t *rooms = json_array();
+    for (int room = 0; engine && room < engine->summary->room_count; room++)
+        json_array_append_new(rooms, json_text(engine_room_name(engine, room)));
+    return rooms;
+}
+
 const char *engine_id(const struct engine *engine)
 {
     return engine ? engine->summary->id : NULL;

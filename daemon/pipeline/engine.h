@@ -5,6 +5,7 @@
 #include "core/base/limits.h"
 #include "core/localiser/recogniser.h"
 
+#include <jansson.h>
 #include <stdatomic.h>
 
 enum { MAX_EMBEDDING_SIZE = 16384 };
@@ -27,5 +28,7 @@ void engine_release(struct engine **engine);
 
 /* NULL for a negative index. */
 const char *engine_room_name(const struct engine *engine, int room);
+/* A list of the names; empty without an engine. */
+json_t *engine_rooms_json(const struct engine *engine);
 /* NULL without an engine. */
 const char *engine_id(const struct engine *engine);

@@ -4,10 +4,6 @@
 
 #include "core/loops/places.h"
 
-#define RECORDING_ADVICE                                                                           \
-    "the pipe runs ahead of real time, like a recording, so its places are not kept: give "        \
-    "--state to keep them"
-
 enum hint_event_kind {
     HINT_FOUND,            /* `frame` shows the place of `match` */
     HINT_KEYFRAME_ADDED,   /* `frame` became `keyframe` */
@@ -25,8 +21,7 @@ struct hint_event {
 
 struct hints_options {
     struct places_settings settings;
-    const char *path;       /* the SQLite file; NULL for a temporary memory, as in a replay */
-    bool path_needs_camera; /* ignored */
+    const char *path; /* the SQLite file; NULL for a temporary memory, as in a replay */
     const char *run;
     bool lossless; /* --fast: hints_offer() waits rather than let a frame be skipped */
     /* Called by one thread at a time, in the order of frames. It may block when lossless. */
@@ -36,7 +31,6 @@ struct hints_options {
 
 struct hints_status {
     bool loading;
-    bool is_recording;                     /* never set */
     int64_t outcomes[PLACE_OUTCOME_COUNT]; /* frames; place_outcome_name() gives the keys */
     int64_t skipped;                       /* frames replaced while the thread was busy */
     struct places_status memory;

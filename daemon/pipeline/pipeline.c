@@ -7,23 +7,23 @@
 /* Three seconds of teaching can wait for a slow disk. */
 enum { REPLAY_CAPACITY = 16, TEACHING_CAPACITY = 16 };
 
-static void release_view(void *item)
+static void release_buffer(void *item)
 {
-    struct frame_buffer *view = item;
-    image_free(&view->image);
-    engine_release(&view->engine);
+    struct frame_buffer *buffer = item;
+    image_free(&buffer->image);
+    engine_release(&buffer->engine);
 }
 
-static void release_news(void *item)
+static void release_event(void *item)
 {
     engine_release(&((struct event *)item)->engine);
 }
 
-static struct queue *view_queue_new(int capacity, bool lossless, struct frame_buffer **producer,
-                                    struct frame_buffer **consumer, struct error *error)
+static struct queue *frame_queue_new(int capacity, bool lossless, struct frame_buffer **producer,
+                                     struct frame_buffer **consumer, struct error *error)
 {
     struct queue_settings settings = {sizeof(struct frame_buffer), capacity, 2, lossless,
-                                      release_view};
+                                      release_buffer};
     struct queue *queue = queue_new(&settings, error);
     if (queue) {
         *producer = queue_first_item(queue);
@@ -34,45 +34,59 @@ static struct queue *view_queue_new(int capacity, bool lossless, struct frame_bu
 
 static bool make_tap(struct pipeline_tap *tap, int capacity, bool lossless, struct error *error)
 {
-    tap->queue = view_queue_new(capacity, lossless, &tap->filled, &tap->read, error);
+    tap->queue = frame_queue_new(capacity, lossless, &tap->filled, &tap->read, error);
     return tap->queue != NULL;
 }
 
 static bool make_queues(struct pipeline *pipeline, struct error *error)
 {
     bool lossless = pipeline->lossless;
-    struct queue_settings news = {sizeof(struct event), EVENT_CAPACITY, 3, lossless, release_news};
-    pipeline->events = queue_new(&news, error);
+    struct queue_settings events = {sizeof(struct event), EVENT_CAPACITY, 3, lossless,
+                                    release_event};
+    pipeline->events = queue_new(&events, error);
     if (!pipeline->events)
         return false;
     pipeline->labelled = queue_first_item(pipeline->events);
     pipeline->hinted = queue_first_item(pipeline->events);
     pipeline->published = queue_first_item(pipeline->events);
-    pipeline->views = view_queue_new(lossless ? REPLAY_CAPACITY : 1, lossless, &pipeline->captured,
-                                     &pipeline->worked_on, error);
-    return pipeline->views && make_tap(&pipeline->taps[TAP_SNAPSHOT], 1, false, error) &&
+    pipeline->frames = frame_queue_new(lossless ? REPLAY_CAPACITY : 1, lossless,
+                                       &pipeline->captured, &pipeline->worked_on, error);
+    return pipeline->frames && make_tap(&pipeline->taps[TAP_SNAPSHOT], 1, false, error) &&
            make_tap(&pipeline->taps[TAP_TEACHING], TEACHING_CAPACITY, lossless, error);
 }
 
-void pipeline_send(struct pipeline *pipeline, struct event **news)
+void pipeline_send(struct pipeline *pipeline, struct event **event)
 {
-    if (!queue_push(pipeline->events, news) && (*news)->topic == TOPIC_ROOM)
+    /* Numbered before the queue, so that one which is lost there leaves a gap. */
+    (*event)->sequence = pipeline->sequences[(*event)->topic]++;
+    if ((*event)->topic == TOPIC_ROOM && (*event)->recognition.embedding)
+        (*event)->embedding_sequence = pipeline->sequences[TOPIC_EMBEDDING]++;
+    if (!queue_push(pipeline->events, event) && (*event)->topic == TOPIC_ROOM)
         status_count_dropped(pipeline->status);
-    engine_release(&(*news)->engine);
+    engine_release(&(*event)->engine);
 }
 
-static void send_hint_event(void *context, const struct hint_event *event)
+void pipeline_publish_pose(struct pipeline *pipeline, struct event **event,
+                           const struct frame *frame, const struct location *location)
+{
+    (*event)->topic = TOPIC_POSE;
+    (*event)->frame = *frame;
+    (*event)->location = *location;
+    pipeline_send(pipeline, event);
+}
+
+static void send_hint_event(void *context, const struct hint_event *hint)
 {
     struct pipeline *pipeline = context;
-    struct event *news = pipeline->hinted;
-    news->topic = event->kind == HINT_FOUND ? TOPIC_HINT : TOPIC_KEYFRAME;
-    news->event = event->kind;
-    if (event->kind != HINT_MEMORY_CLEARED) {
-        news->frame = *event->frame;
-        news->match = event->kind == HINT_FOUND
-                          ? *event->match
-                          : (struct place_match){.keyframe = *event->keyframe};
-    }
+    struct event *event = pipeline->hinted;
+    event->topic = hint->kind == HINT_FOUND ? TOPIC_HINT : TOPIC_KEYFRAME;
+    event->kind = hint->kind;
+    if (hint->kind != HINT_MEMORY_CLEARED)
+        event->frame = *hint->frame;
+    if (hint->kind == HINT_FOUND)
+        event->match = *hint->match;
+    else if (hint->kind != HINT_MEMORY_CLEARED)
+        event->match.keyframe = *hint->keyframe;
     pipeline_send(pipeline, &pipeline->hinted);
 }
 
@@ -82,8 +96,6 @@ static bool make_hints(struct pipeline *pipeline, struct error *error)
     struct hints_options options = {
         .settings = settings->places,
         .path = pipeline->options.places_path,
-        .path_needs_camera =
-            !settings->state_is_named && source_may_be_recording(pipeline->options.source),
         .run = status_run(pipeline->status),
         .lossless = pipeline->lossless,
         .publish = send_hint_event,
@@ -101,11 +113,12 @@ struct pipeline *pipeline_new(const struct pipeline_options *options, struct err
         return NULL;
     const struct settings *settings = options->settings;
     pipeline->options = *options;
-    pipeline->lossless = settings->fast && !source_is_live(options->source);
+    pipeline->lossless = options->lossless;
     pipeline->state = settings->wait_for_subscriber ? PIPELINE_WAITING : PIPELINE_READY;
     pthread_mutex_init(&pipeline->mutex, NULL);
     pipeline->listener = publisher_listen(pipeline, error);
-    pipeline->status = pipeline->listener ? status_new(settings, options->source, error) : NULL;
+    pipeline->status =
+        pipeline->listener ? status_new(settings, options->source, options->input, error) : NULL;
     if (pipeline->status && make_queues(pipeline, error))
         return pipeline;
     pipeline_free(pipeline);
@@ -155,7 +168,7 @@ bool pipeline_stop(struct pipeline *pipeline, double linger, struct error *error
     for (enum tap tap = 0; tap < TAP_COUNT; tap++)
         queue_close(pipeline->taps[tap].queue);
     thread_join(&pipeline->capture);
-    queue_close(pipeline->views);
+    queue_close(pipeline->frames);
     thread_join(&pipeline->worker);
     if (pipeline->hints)
         hints_finish(pipeline->hints);
@@ -175,7 +188,7 @@ void pipeline_free(struct pipeline *pipeline)
     listener_free(pipeline->listener);
     for (enum tap tap = 0; tap < TAP_COUNT; tap++)
         queue_free(pipeline->taps[tap].queue);
-    queue_free(pipeline->views);
+    queue_free(pipeline->frames);
     queue_free(pipeline->events);
     engine_release(&pipeline->engine);
     status_free(pipeline->status);

@@ -31,6 +31,8 @@ struct pipeline_options {
     const struct settings *settings;
     struct gate *gate;
     struct source *source;
+    struct input *input;
+    bool lossless;           /* a replay with --fast */
     const char *places_path; /* NULL for a temporary place memory */
     int doorbell;            /* an eventfd, written when the state changes */
 };
@@ -62,7 +64,7 @@ const struct engine *pipeline_engine(const struct pipeline *pipeline);
 
 /* Frames flow to a tap while its ticket is not 0. */
 void pipeline_set_tap(struct pipeline *pipeline, enum tap tap, int ticket);
-/* The next view of the present ticket, valid until the next call; or NULL. */
+/* The next frame of the present ticket, valid until the next call; or NULL. */
 const struct frame_buffer *pipeline_read_tap(struct pipeline *pipeline, enum tap tap);
 /* As queue_doorbell(). */
 int pipeline_tap_doorbell(struct pipeline *pipeline, enum tap tap);

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,12 +23,13 @@ struct latest {
     enum room_state state;
     char best[MAX_ROOM_NAME_BYTES + 1]; /* empty if there is none */
     float confidence;
-    double captured;
+    struct frame frame;
 };
 
 struct status {
     const struct settings *settings;
     struct source *source;
+    struct input *input;
     struct hints *hints;
     char run[17];
     double began;
@@ -35,15 +37,19 @@ struct status {
 
     pthread_mutex_t mutex; /* guards the rest */
     char model[17];
+    bool has_previous_model;
     struct error problems[PROBLEM_COUNT];
     struct teaching_status lesson; /* none while its room is empty */
     long long labelled;
     struct timing timings[REMEMBERED_LABELS];
     struct latest latest;
+    json_int_t known, unknown, blind, located, lost;
+    struct location location;
+    struct frame location_frame;
 };
 
 struct status *status_new(const struct settings *settings, struct source *source,
-                          struct error *error)
+                          struct input *input, struct error *error)
 {
     /* A robot may boot with the same clock and pid every day. GRND_INSECURE does not wait for
      * entropy, and a name needs no more. */
@@ -57,6 +63,8 @@ struct status *status_new(const struct settings *settings, struct source *source
         return NULL;
     status->settings = settings;
     status->source = source;
+    status->input = input;
+    status->location.fix_age = NAN;
     status->began = clock_seconds(CLOCK_MONOTONIC);
     snprintf(status->run, sizeof status->run, "%016" PRIx64, run);
     pthread_mutex_init(&status->mutex, NULL);
@@ -87,6 +95,13 @@ void status_set_model(struct status *status, const char *id)
     pthread_mutex_unlock(&status->mutex);
 }
 
+void status_set_previous_model(struct status *status, bool exists)
+{
+    pthread_mutex_lock(&status->mutex);
+    status->has_previous_model = exists;
+    pthread_mutex_unlock(&status->mutex);
+}
+
 void status_set_problem(struct status *status, enum problem problem, const char *advice)
 {
     pthread_mutex_lock(&status->mutex);
@@ -106,19 +121,37 @@ void status_count_dropped(struct status *status)
     status->dropped++;
 }
 
-void status_count_label(struct status *status, int64_t captured, const struct engine *engine,
-                        const struct recognition *result)
+static double age_of(const struct frame *frame, double now)
+{
+    return MAX(now - (double)frame->monotonic / NANOSECONDS_PER_SECOND, 0);
+}
+
+void status_count_label(struct status *status, const struct frame *frame,
+                        const struct engine *engine, const struct recognition *result)
 {
     double now = clock_seconds(CLOCK_MONOTONIC);
     const char *best = engine_room_name(engine, result->best);
-    struct latest latest = {.state = result->state,
-                            .confidence = result->confidence,
-                            .captured = MIN((double)captured / NANOSECONDS_PER_SECOND, now)};
+    struct latest latest = {
+        .state = result->state, .confidence = result->confidence, .frame = *frame};
     snprintf(latest.best, sizeof latest.best, "%s", best ? best : "");
     pthread_mutex_lock(&status->mutex);
     status->timings[status->labelled++ % REMEMBERED_LABELS] =
-        (struct timing){now, now - latest.captured};
+        (struct timing){now, age_of(frame, now)};
     status->latest = latest;
+    status->known += result->state == ROOM_KNOWN;
+    status->unknown += result->state == ROOM_UNKNOWN;
+    status->blind += result->state == ROOM_BLIND;
+    pthread_mutex_unlock(&status->mutex);
+}
+
+void status_count_location(struct status *status, const struct frame *frame,
+                           const struct location *location)
+{
+    pthread_mutex_lock(&status->mutex);
+    status->location = *location;
+    status->location_frame = *frame;
+    status->located += location->located;
+    status->lost += !location->located;
     pthread_mutex_unlock(&status->mutex);
 }
 
@@ -194,8 +227,6 @@ static json_t *problems_json(const struct status *status, const struct source_st
     for (enum problem problem = 0; problem < PROBLEM_COUNT; problem++)
         if (*status->problems[problem].message)
             json_array_append_new(problems, json_text(status->problems[problem].message));
-    if (hints->is_recording)
-        json_array_append_new(problems, json_text(RECORDING_ADVICE));
     if (hints->memory.storage_failed) {
         struct error advice;
         fail(&advice, "new places are not being saved: %s", hints->memory.storage_error.message);
@@ -219,12 +250,16 @@ void status_add_fields(struct status *status, json_t *message, bool stopping)
 
     pthread_mutex_lock(&status->mutex);
     double now = clock_seconds(CLOCK_MONOTONIC);
-    json_put(message, "model", json_text(*status->model ? status->model : NULL));
+    json_put(message, "model", json_name(status->model));
+    json_put(message, "previous_model", json_boolean(status->has_previous_model));
     json_put(message, "problems", problems_json(status, &source, &hints));
     json_put(message, "stopping", json_boolean(stopping));
     json_put(message, "fps", json_rounded(label_rate(status, now), 2));
     json_put(message, "target_fps", json_real(status->settings->fps));
     json_put(message, "frames", json_integer(status->labelled));
+    json_put(message, "states",
+             json_pack("{sIsIsIsIsI}", "known", status->known, "unknown", status->unknown, "blind",
+                       status->blind, "located", status->located, "lost", status->lost));
     json_put(message, "dropped", json_integer(status->dropped + (json_int_t)source.late));
     json_put(message, "damaged", json_integer((json_int_t)source.damaged));
     json_put(message, "latency_ms", latency_json(status));
@@ -233,6 +268,7 @@ void status_add_fields(struct status *status, json_t *message, bool stopping)
     json_put(message, "hints", status->hints ? hints_json(&hints) : json_null());
     json_put(message, "teaching", lesson_json(&status->lesson));
     pthread_mutex_unlock(&status->mutex);
+    input_add_status(status->input, message);
 }
 
 json_t *status_latest(struct status *status)
@@ -247,5 +283,35 @@ json_t *status_latest(struct status *status)
     return json_pack("{sssosososo}", "state", room_state_name(latest.state), "room",
                      json_text(latest.state == ROOM_KNOWN ? best : NULL), "best", json_text(best),
                      "confidence", json_rounded(latest.confidence, 4), "age",
-                     json_rounded(clock_seconds(CLOCK_MONOTONIC) - latest.captured, 3));
+                     json_rounded(age_of(&latest.frame, clock_seconds(CLOCK_MONOTONIC)), 3));
+}
+
+void status_add_whereabouts(struct status *status, json_t *reply)
+{
+    struct source_status source;
+    source_status(status->source, &source);
+    pthread_mutex_lock(&status->mutex);
+    struct latest latest = status->latest;
+    struct location location = status->location;
+    struct frame frame = status->location_frame;
+    bool any = status->labelled > 0, any_pose = status->located + status->lost > 0;
+    pthread_mutex_unlock(&status->mutex);
+
+    double now = clock_seconds(CLOCK_MONOTONIC), lifetime = frame_lifetime(status->settings->fps);
+    bool fresh = any && source.state == SOURCE_OK && age_of(&latest.frame, now) < lifetime;
+    /* A frame's pose follows its room, so it may be one frame older. */
+    bool posed = fresh && any_pose && age_of(&frame, now) < lifetime;
+    if (!posed)
+        frame = latest.frame;
+    location.located &= posed && !input_has_left_map(status->input, &frame);
+    json_put(reply, "frame", any ? json_integer(frame.number) : json_null());
+    json_put(reply, "stamp", any ? stamp_to_json(frame.stamp) : json_null());
+    json_put(reply, "age", any ? json_rounded(age_of(&frame, now), 3) : json_null());
+    json_put(reply, "room_state", json_text(fresh ? room_state_name(latest.state) : "stale"));
+    json_put(reply, "room", json_name(fresh && latest.state == ROOM_KNOWN ? latest.best : ""));
+    json_put(reply, "confidence", json_rounded(fresh ? latest.confidence : 0, 4));
+    json_put(reply, "gives_poses", json_boolean(posed));
+    json_put_location(reply, &location);
+    if (*source.advice)
+        json_put(reply, "note", json_text(source.advice));
 }

@@ -1,6 +1,7 @@
 /* The daemon's health, gathered from its threads for `status`. Any thread may call these. */
 #pragma once
 
+#include "daemon/input/input.h"
 #include "daemon/pipeline/engine.h"
 #include "daemon/pipeline/hints.h"
 #include "daemon/settings/settings.h"
@@ -22,25 +23,30 @@ json_t *lesson_json(const struct teaching_status *lesson);
 struct status;
 
 struct status *status_new(const struct settings *settings, struct source *source,
-                          struct error *error);
+                          struct input *input, struct error *error);
 void status_free(struct status *status);
 
 const char *status_run(const struct status *status);
 
 /* Before other threads start. */
 void status_set_hints(struct status *status, struct hints *hints);
+
+void status_set_previous_model(struct status *status, bool exists);
 /* NULL clears each of these. */
 void status_set_model(struct status *status, const char *id);
 void status_set_problem(struct status *status, enum problem problem, const char *advice);
 void status_set_lesson(struct status *status, const struct teaching_status *lesson);
 
 void status_count_dropped(struct status *status);
-/* `captured` is in nanoseconds on CLOCK_MONOTONIC. */
-void status_count_label(struct status *status, int64_t captured, const struct engine *engine,
-                        const struct recognition *result);
+void status_count_label(struct status *status, const struct frame *frame,
+                        const struct engine *engine, const struct recognition *result);
+void status_count_location(struct status *status, const struct frame *frame,
+                           const struct location *location);
 
 /* A new object with `v`, `robot` and `run`. */
 json_t *status_envelope(const struct status *status);
 void status_add_fields(struct status *status, json_t *message, bool stopping);
 /* The last label, or null. */
 json_t *status_latest(struct status *status);
+/* The reply to `locate`: the room and the pose now, and never those of a frame that is stale. */
+void status_add_whereabouts(struct status *status, json_t *reply);

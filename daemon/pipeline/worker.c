@@ -7,43 +7,43 @@
 #include <stdio.h>
 #include <string.h>
 
-static void recognise(const struct frame_buffer *view, bool embedding_wanted, struct event *news)
+static void recognise(const struct frame_buffer *buffer, bool embedding_wanted, struct event *event)
 {
-    struct recognition *result = &news->recognition;
-    if (!view->engine) {
-        enum room_state state = image_is_blind(&view->image) ? ROOM_BLIND : ROOM_UNKNOWN;
+    struct recognition *result = &event->recognition;
+    if (!buffer->engine) {
+        enum room_state state = image_is_blind(&buffer->image) ? ROOM_BLIND : ROOM_UNKNOWN;
         *result = (struct recognition){.state = state, .raw = -1, .best = -1, .room = -1};
         return;
     }
-    const struct model_summary *summary = view->engine->summary;
-    recogniser_step(view->engine->recogniser, &view->image, &view->frame, result);
+    const struct model_summary *summary = buffer->engine->summary;
+    recogniser_step(buffer->engine->recogniser, &buffer->image, &buffer->frame, result);
     if (summary->room_count)
-        result->scores = memcpy(news->scores, result->scores, summary->room_count * sizeof(float));
-    result->embedding = embedding_wanted ? memcpy(news->embedding, result->embedding,
+        result->scores = memcpy(event->scores, result->scores, summary->room_count * sizeof(float));
+    result->embedding = embedding_wanted ? memcpy(event->embedding, result->embedding,
                                                   summary->embedding_size * sizeof(float))
                                          : NULL;
 }
 
 /* `room` holds the previous frame's room: by name, because the model may have changed since. */
-static void work_on(struct pipeline *pipeline, struct frame_buffer *view,
+static void work_on(struct pipeline *pipeline, struct frame_buffer *buffer,
                     struct front_end *front_end, char room[MAX_ROOM_NAME_BYTES + 1])
 {
-    struct event *news = pipeline->labelled;
-    news->topic = TOPIC_ROOM;
-    news->frame = view->frame;
-    recognise(view, pipeline->embedding_wanted, news);
-    const char *name = engine_room_name(view->engine, news->recognition.room);
-    news->recognition.changed = strcmp(room, name ? name : "") != 0;
-    if (news->recognition.changed)
+    struct event *event = pipeline->labelled;
+    event->topic = TOPIC_ROOM;
+    event->frame = buffer->frame;
+    recognise(buffer, pipeline->embedding_wanted, event);
+    const char *name = engine_room_name(buffer->engine, event->recognition.room);
+    event->recognition.changed = strcmp(room, name ? name : "") != 0;
+    if (event->recognition.changed)
         snprintf(room, MAX_ROOM_NAME_BYTES + 1, "%s", name ? name : "");
-    news->engine = view->engine;
-    view->engine = NULL;
+    event->engine = buffer->engine;
+    buffer->engine = NULL;
     pipeline_send(pipeline, &pipeline->labelled);
 
     if (pipeline->hints) {
         struct sighting sighting;
-        front_end_step(front_end, &view->image, &view->frame, &sighting);
-        hints_offer(pipeline->hints, &sighting, &view->frame, room);
+        front_end_step(front_end, &buffer->image, &buffer->frame, &sighting);
+        hints_offer(pipeline->hints, &sighting, &buffer->frame, room);
     }
     pipeline->frames_labelled++;
 }
@@ -56,16 +56,16 @@ void *worker_run(void *context)
     struct front_end *front_end = front_end_new(&error);
     if (!front_end) {
         pipeline_fail(pipeline, &error);
-        queue_close(pipeline->views);
+        queue_close(pipeline->frames);
         return NULL;
     }
     for (;;) {
-        if (queue_pop(pipeline->views, &pipeline->worked_on))
+        if (queue_pop(pipeline->frames, &pipeline->worked_on))
             work_on(pipeline, pipeline->worked_on, front_end, room);
-        else if (queue_is_finished(pipeline->views))
+        else if (queue_is_finished(pipeline->frames))
             break;
         else
-            poll(&(struct pollfd){.fd = queue_doorbell(pipeline->views), .events = POLLIN}, 1, -1);
+            poll(&(struct pollfd){.fd = queue_doorbell(pipeline->frames), .events = POLLIN}, 1, -1);
     }
     front_end_free(front_end);
     pipeline_advance(pipeline, PIPELINE_OVER);

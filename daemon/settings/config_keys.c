@@ -1,6 +1,7 @@
 #include "daemon/settings/config_keys.h"
 
 #include "core/base/numbers.h"
+#include "core/image/camera_setup.h"
 
 #include <assert.h>
 #include <jansson.h>
@@ -11,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum kind { TEXT, PATH, SOURCE, NUMBER, INTEGER, ROTATION, SWITCH, ENDPOINTS };
+enum kind { TEXT, PATH, SOURCE, NUMBER, INTEGER, ROTATION, MOUNT, CROP, SWITCH, ENDPOINTS };
 
 #define FIELD(member) offsetof(struct settings, member), sizeof((struct settings *)0)->member
 
@@ -28,8 +29,11 @@ static const struct key {
     {"camera", "fps", NUMBER, FIELD(fps), MIN_FPS, MAX_FPS},
     {"camera", "rotation", ROTATION, FIELD(rotation), 0, 270},
     {"camera", "mode", TEXT, FIELD(mode), 0, 0},
+    {"camera", "mount", MOUNT, FIELD(mount), 0, 0},
+    {"camera", "crop", CROP, FIELD(crop), 0, 0},
     {"sockets", "publish", ENDPOINTS, FIELD(publish), 0, 0},
     {"sockets", "control", ENDPOINTS, FIELD(control), 0, 0},
+    {"sockets", "input", ENDPOINTS, FIELD(input), 0, 0},
     {"security", "key", PATH, FIELD(key), 0, 0},
     {"security", "clients", PATH, FIELD(clients), 0, 0},
     {"hints", "enabled", SWITCH, FIELD(hints), 0, 0},
@@ -159,6 +163,12 @@ bool setting_key_store(int key, struct settings *settings, const char *value, co
     switch (keys[key].kind) {
     case TEXT:
         return store_text(&keys[key], field, value, error);
+    case MOUNT:
+        return (!*value || mount_parse(value, &(enum mount){0}, error)) &&
+               store_text(&keys[key], field, value, error);
+    case CROP:
+        return (!*value || crop_parse(value, &(struct crop){0}, error)) &&
+               store_text(&keys[key], field, value, error);
     case PATH:
         return store_path(field, value, file, error);
     case SOURCE:

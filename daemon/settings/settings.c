@@ -65,6 +65,28 @@ static bool complete_endpoints(struct settings *settings, struct endpoint_list *
     return endpoint_in_folder(&list->items[list->count++], settings->runtime, name, error);
 }
 
+/* One beside each control endpoint, so that it is as free, and as well guarded. */
+static bool complete_input(struct settings *settings, struct error *error)
+{
+    struct endpoint_list *input = &settings->input;
+    if (input->count && !input->is_default)
+        return true;
+    input->is_default = true;
+    for (input->count = 0; input->count < settings->control.count; input->count++) {
+        const struct endpoint *control = &settings->control.items[input->count];
+        const char *last = strrchr(control->text, control->reach == REACH_IPC ? '/' : ':') + 1;
+        char text[2 * MAX_ENDPOINT_BYTES];
+        if (control->reach == REACH_IPC && strcmp(last, CONTROL_SOCKET) != 0)
+            snprintf(text, sizeof text, "%s-" INPUT_SOCKET, control->text);
+        else
+            snprintf(text, sizeof text, "%.*s%s", (int)(last - control->text), control->text,
+                     control->reach == REACH_IPC ? INPUT_SOCKET : "*");
+        if (!endpoint_parse(&input->items[input->count], text, error))
+            return fail(error, "%s; name the input socket with --input", error->message);
+    }
+    return true;
+}
+
 bool settings_complete(struct settings *settings, struct error *error)
 {
     if (!*settings->robot)
@@ -73,7 +95,8 @@ bool settings_complete(struct settings *settings, struct error *error)
         snprintf(settings->source, sizeof settings->source, "/dev/video0");
     return complete_state(settings->state, error) &&
            complete_endpoints(settings, &settings->publish, PUBLISH_SOCKET, error) &&
-           complete_endpoints(settings, &settings->control, CONTROL_SOCKET, error);
+           complete_endpoints(settings, &settings->control, CONTROL_SOCKET, error) &&
+           complete_input(settings, error);
 }
 
 bool settings_may_step_aside(const struct settings *settings)
@@ -92,7 +115,8 @@ static bool move_aside(struct endpoint_list *list, const char *folder, const cha
 bool settings_step_aside(struct settings *settings, struct error *error)
 {
     return move_aside(&settings->publish, settings->runtime, PUBLISH_SOCKET, error) &&
-           move_aside(&settings->control, settings->runtime, CONTROL_SOCKET, error);
+           move_aside(&settings->control, settings->runtime, CONTROL_SOCKET, error) &&
+           complete_input(settings, error);
 }
 
 /* A comma separates only if another endpoint follows, since a path may hold one. */

@@ -1,6 +1,7 @@
 /* Everything that can be configured, from the command line, the file, or by default. */
 #pragma once
 
+#include "core/image/crop.h"
 #include "core/loops/places.h"
 #include "daemon/sockets/gate.h"
 
@@ -22,11 +23,11 @@ struct settings {
     char robot[MAX_ROBOT_NAME_BYTES + 1];
     char model[PATH_MAX], state[PATH_MAX];
 
-    char source[PATH_MAX], mode[64];
+    char source[PATH_MAX], mode[64], mount[16], crop[CROP_TEXT_BYTES];
     double fps;
     int rotation;
 
-    struct endpoint_list publish, control;
+    struct endpoint_list publish, control, input;
     char key[PATH_MAX], clients[PATH_MAX];
 
     bool hints;

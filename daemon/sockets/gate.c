@@ -72,6 +72,11 @@ void gate_free(struct gate *gate)
     free(gate);
 }
 
+void *gate_context(const struct gate *gate)
+{
+    return gate->context;
+}
+
 static bool parse_allowed(const struct gate *gate, const char *text, struct endpoint *endpoint,
                           struct error *error)
 {

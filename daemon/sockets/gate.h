@@ -16,6 +16,9 @@ struct gate *gate_new(const char *key, const char *clients, struct error *error)
 /* Once every listener is freed. Waits for their queues to drain, for at most their linger. */
 void gate_free(struct gate *gate);
 
+/* ZeroMQ's, for inproc sockets. */
+void *gate_context(const struct gate *gate);
+
 /* Whether the rules allow an endpoint. Binds nothing. */
 bool gate_check(const struct gate *gate, const char *endpoint, struct error *error);
 

@@ -1,18 +1,18 @@
-/* The input as a control request, and as a published message that a client reads. */
-#include "daemon/control/request.h"
+/* The input as a robot's reading, and as a published message. Requests share their parser. */
 #include "tests/fuzz/fuzz.h"
-#include "wire/control.h"
 #include "wire/message.h"
+#include "wire/reading.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     struct error error = {""};
-    struct request request;
-    if (request_parse(&request, bytes, size, &error))
-        expect(request.kind < REQUEST_KIND_COUNT && request.seconds >= MIN_TEACHING_SECONDS &&
-               request.seconds <= MAX_TEACHING_SECONDS);
+    struct reading reading;
+    char text[MAX_READING_BYTES];
+    if (reading_parse(&reading, bytes, size, &error))
+        expect(reading_parse(&reading, text, reading_write(&reading, text), &error));
     else
         expect(*error.message);
+    json_decref(protocol_parse(bytes, size, &error));
 
     struct message message;
     json_t *fields = message_split(bytes, size, &message) ? message_parse(&message, &error) : NULL;

@@ -157,7 +157,7 @@ def test_reloading_misses_no_frame(start_robot, roomctl, sim_model, tmp_path):
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_stops_it_while_it_waits_for_a_frame(start_daemon, how):
-    daemon = start_daemon("--source", "-", stdin=subprocess.PIPE)
+    daemon = start_daemon("--source", "-", "--no-hints", stdin=subprocess.PIPE)
     assert daemon.stop(how) == 0
     assert "roomd: stopped" in daemon.log()
 
