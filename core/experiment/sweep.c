@@ -65,8 +65,8 @@ static bool learn_classifier(const struct sweep *sweep, const struct svm_samples
                              bool whitened, double cost, struct classifier *classifier,
                              struct arena *arena, struct error *error)
 {
-    if (!pair_svm_learn(classifier, samples, sweep->rooms, sweep->tour->room_count, cost, arena,
-                        error))
+    if (!pair_svm_fit(classifier, samples, sweep->rooms, sweep->tour->room_count,
+                      (struct svm_settings){.cost = cost}, arena, error))
         return false;
     if (!whitened)
         return true;

@@ -34,3 +34,13 @@ struct pose pose_between(struct pose a, struct pose b);
 
 /* Metres, whatever the headings. */
 double pose_distance(struct pose a, struct pose b);
+
+/* With independent errors: `metres` along each axis, and `radians` of heading. */
+struct uncertain_pose uncertain_around(struct pose mean, double metres, double radians);
+
+/* a ⊕ b for independent beliefs, to first order. */
+struct uncertain_pose uncertain_compose(const struct uncertain_pose *a,
+                                        const struct uncertain_pose *b);
+
+/* The standard deviation of the position, along the direction where it is largest. */
+double uncertain_spread(const struct uncertain_pose *pose);

@@ -15,7 +15,8 @@ struct recogniser {
     struct describer *describer;
     struct projector *projector;
     struct room_filter *room_filter; /* NULL when the model has no rooms */
-    float *embedding, *decisions, *scores;
+    float *embedding, *scores;
+    struct judgement judgement;
     int previous_room;
     struct arena arena;
 };
@@ -37,7 +38,6 @@ struct recogniser *recogniser_new(const struct model *model, struct error *error
     if (room_count)
         recogniser->room_filter = room_filter_new(&model->hmm, kernels, arena);
     ARENA_ARRAY(arena, recogniser->embedding, model->projection.width);
-    ARENA_ARRAY(arena, recogniser->decisions, pair_count(room_count));
     ARENA_ARRAY(arena, recogniser->scores, room_count);
     if (arena_check(arena, error) && kernels_choose(&recogniser->kernels, error))
         return recogniser;
@@ -69,8 +69,8 @@ static void embed_and_decide(struct recogniser *recogniser, const struct image *
                     recogniser->embedding);
     if (recipe->unit_length)
         vector_normalise(recogniser->embedding, model->projection.width);
-    classifier_decide(&model->classifier, &recogniser->kernels, recogniser->embedding,
-                      recogniser->decisions);
+    classifier_judge(&model->classifier, &recogniser->kernels, recogniser->embedding, -1,
+                     &recogniser->judgement);
     if (!recipe->unit_length)
         vector_normalise(recogniser->embedding, model->projection.width);
 }
@@ -89,7 +89,7 @@ void recogniser_step(struct recogniser *recogniser, const struct image *image,
                                    .embedding = recogniser->embedding};
     if (!recogniser->room_filter)
         return;
-    struct observation observation = {recogniser->embedding, recogniser->decisions, frame->seconds,
+    struct observation observation = {recogniser->embedding, &recogniser->judgement, frame->seconds,
                                       .blind = rejections & REJECT_BLIND && image_is_blind(image)};
     struct belief belief;
     room_filter_step(recogniser->room_filter, &observation, &belief);

@@ -34,7 +34,7 @@ struct room_filter {
     double seconds;
     float *previous_embedding;
     float fit, mean_fit, mean_fit_seconds;
-    float margins[MAX_ROOMS], probabilities[MAX_ROOMS];
+    float probabilities[MAX_ROOMS];
 };
 
 struct room_filter *room_filter_new(const struct hmm *hmm, const struct kernels *kernels,
@@ -56,14 +56,14 @@ void room_filter_reset(struct room_filter *room_filter)
     room_filter->has_past = false;
 }
 
-static void judge_alone(struct room_filter *room_filter, const float *decisions,
+static void judge_alone(struct room_filter *room_filter, const struct judgement *judgement,
                         struct belief *belief)
 {
-    belief->raw = belief->best = classifier_vote(decisions, room_filter->room_count);
-    float top = room_filter->margins[belief->best];
+    belief->raw = belief->best = judgement->vote;
+    float top = judgement->margins[belief->best];
     for (int room = 0; room < room_filter->room_count; room++)
         room_filter->probabilities[room] =
-            expf(ODDS_PER_MARGIN * MIN(room_filter->margins[room] - top, 0));
+            expf(ODDS_PER_MARGIN * MIN(judgement->margins[room] - top, 0));
     belief->probabilities = room_filter->probabilities;
 }
 
@@ -93,9 +93,9 @@ static float let_time_pass(struct room_filter *room_filter, const struct observa
 }
 
 /* Past the margin, a larger decision says no more. */
-static float decision_for(const struct room_filter *room_filter, const float *decisions, int room)
+static float decision_for(const struct judgement *judgement, int room)
 {
-    float decision = classifier_worst_decision(decisions, room_filter->room_count, room);
+    float decision = judgement->worst[room];
     return decision > CERTAIN_DECISION / 2 ? DECISION_WITHOUT_RIVALS : CLAMP(decision, -1, 1);
 }
 
@@ -105,14 +105,14 @@ static void follow(struct room_filter *room_filter, const struct observation *ob
     float seconds = let_time_pass(room_filter, observation);
     float frames = observation->blind ? 0 : MIN(seconds / FRAME_SECONDS, MOST_FRAMES_AT_ONCE);
     struct hmm_evidence evidence = hmm_filter_observe(room_filter->filter, observation->embedding,
-                                                      room_filter->margins, frames);
+                                                      observation->judgement->margins, frames);
     belief->probabilities = hmm_filter_rooms(room_filter->filter);
     belief->raw = evidence.raw;
     belief->best = vector_argmax(belief->probabilities, room_filter->room_count);
     if (!observation->blind) {
         /* Against few rivals even a view of nothing known wins clearly, so it must be similar too.
          */
-        float decision = decision_for(room_filter, observation->decisions, belief->best);
+        float decision = decision_for(observation->judgement, belief->best);
         float fit = evidence.similarity +
                     MIN(decision, (room_filter->room_count - 0.5f) * MAX(evidence.similarity, 0));
         room_filter->fit = MIN(fit, FULL_FIT);
@@ -133,16 +133,15 @@ static float log_odds_of_best(const struct belief *belief, int room_count)
 void room_filter_step(struct room_filter *room_filter, const struct observation *observation,
                       struct belief *belief)
 {
-    classifier_margins(observation->decisions, room_filter->room_count, room_filter->margins);
     if (room_filter->filter)
         follow(room_filter, observation, belief);
     else
-        judge_alone(room_filter, observation->decisions, belief);
+        judge_alone(room_filter, observation->judgement, belief);
     belief->blind = observation->blind;
     belief->open_set_score =
         room_filter->mean_fit + SHARE_OF_THIS_FRAME * (room_filter->fit - room_filter->mean_fit);
     belief->cues[CUE_CONSTANT] = 1;
     belief->cues[CUE_ODDS] = log_odds_of_best(belief, room_filter->room_count) / 10;
-    belief->cues[CUE_DECISION] = decision_for(room_filter, observation->decisions, belief->best);
+    belief->cues[CUE_DECISION] = decision_for(observation->judgement, belief->best);
     belief->cues[CUE_OPEN_SET_SCORE] = belief->open_set_score;
 }

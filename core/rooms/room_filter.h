@@ -2,6 +2,7 @@
  * it. With no states in the HMM, each frame is judged alone by the SVM's vote. */
 #pragma once
 
+#include "core/rooms/classifier.h"
 #include "core/rooms/hmm.h"
 
 /* A frame's fit is its similarity to the believed state plus the believed room's worst decision, up
@@ -10,7 +11,7 @@
 
 struct observation {
     const float *embedding; /* of unit length */
-    const float *decisions;
+    const struct judgement *judgement;
     double seconds;
     bool blind; /* the frame says nothing of the room */
 };

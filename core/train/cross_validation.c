@@ -35,7 +35,7 @@ struct cross_validation {
     const struct trainer *trainer;
     int stretch, stride; /* of every `stride` rounds of stretches, one is played */
     int *rooms;          /* what the classifier and the HMM in use were taught */
-    float *decisions;
+    int left_out;        /* the room that the classifier is to forget, or NO_ROOM */
     struct room_filter *room_filter;
     struct classifier classifier;
 
@@ -66,12 +66,13 @@ static struct belief play(const struct cross_validation *validation, int frame, 
     const struct trainer *trainer = validation->trainer;
     float embedding[MAX_DIMENSIONS];
     memcpy(embedding, matrix_row(&trainer->points, frame), trainer->points.columns * sizeof(float));
-    classifier_decide(&validation->classifier, &trainer->corpus->kernels, embedding,
-                      validation->decisions);
+    struct judgement judgement;
+    classifier_judge(&validation->classifier, &trainer->corpus->kernels, embedding,
+                     validation->left_out, &judgement);
     vector_normalise(embedding, trainer->points.columns);
     if (previous != frame - 1 || !trainer->continues[frame])
         room_filter_reset(validation->room_filter);
-    struct observation observation = {embedding, validation->decisions,
+    struct observation observation = {embedding, &judgement,
                                       trainer->corpus->tour->frames[frame].seconds, false};
     struct belief belief;
     room_filter_step(validation->room_filter, &observation, &belief);
@@ -156,16 +157,10 @@ static bool play_untaught_room(struct cross_validation *validation, const struct
 {
     const struct trainer *trainer = validation->trainer;
     struct arena scratch = {0};
-    struct classifier classifier = *whole;
-    ARENA_ARRAY(&scratch, classifier.biases, pair_count(trainer->room_count));
+    validation->left_out = room;
     for (int frame = 0; frame < trainer->frame_count; frame++)
         validation->rooms[frame] = rooms[frame] == room ? NO_ROOM : rooms[frame];
-    bool ok = start_room_filter(validation, &classifier, &scratch, error);
-    for (int first = 0, pair = 0; ok && first < trainer->room_count; first++)
-        for (int second = first + 1; second < trainer->room_count; second++, pair++)
-            classifier.biases[pair] = first == room    ? -CERTAIN_DECISION
-                                      : second == room ? CERTAIN_DECISION
-                                                       : whole->biases[pair];
+    bool ok = start_room_filter(validation, whole, &scratch, error);
     for (int frame = 0, previous = -1; ok && frame < trainer->frame_count; frame++)
         if (rooms[frame] == room && is_played(validation, frame)) {
             add_to(&validation->untaught, play(validation, frame, previous).open_set_score);
@@ -214,12 +209,12 @@ bool trainer_cross_validate(const struct trainer *trainer, const struct training
     const int frames = trainer->frame_count;
     struct arena scratch = {0};
     struct cross_validation validation = {.trainer = trainer,
+                                          .left_out = NO_ROOM,
                                           .stretch = stretch_length(trainer),
                                           .stride = (frames - 1) / MOST_VALIDATED_FRAMES + 1,
                                           .cues = matrix_new(frames, CUE_COUNT, &scratch)};
     validation.cues.rows = 0;
     ARENA_ARRAY(&scratch, validation.rooms, frames);
-    ARENA_ARRAY(&scratch, validation.decisions, pair_count(trainer->room_count));
     ARENA_ARRAY(&scratch, validation.right, frames);
     ARENA_ARRAY(&scratch, validation.confusions, trainer->room_count * trainer->room_count);
     bool ok = arena_check(&scratch, error);

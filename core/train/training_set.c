@@ -38,6 +38,8 @@ bool training_set_learn(const struct training_set *set, const struct trainer *tr
     int sample_rooms[MOST_SAMPLES];
     for (int s = 0; s < set->samples.points.rows; s++)
         sample_rooms[s] = rooms[set->frames[s]];
-    return pair_svm_learn(classifier, &set->samples, sample_rooms, trainer->room_count,
-                          trainer->recipe->cost, arena, error);
+    const struct svm_settings settings = {.cost = trainer->recipe->cost,
+                                          .shortlist = trainer->recipe->places > 0};
+    return pair_svm_fit(classifier, &set->samples, sample_rooms, trainer->room_count, settings,
+                        arena, error);
 }
