@@ -1,6 +1,7 @@
 #include "core/frame/pose.h"
 
 #include <math.h>
+#include <string.h>
 
 double angle_wrap(double radians)
 {
@@ -60,4 +61,9 @@ double uncertain_spread(const struct uncertain_pose *pose)
 {
     const double xx = pose->covariance[0][0], yy = pose->covariance[1][1];
     return sqrt((xx + yy) / 2 + hypot((xx - yy) / 2, pose->covariance[0][1]));
+}
+
+bool map_names_allow(const char *a, const char *b)
+{
+    return !*a || !*b || !strcmp(a, b);
 }

@@ -44,3 +44,6 @@ struct uncertain_pose uncertain_compose(const struct uncertain_pose *a,
 
 /* The standard deviation of the position, along the direction where it is largest. */
 double uncertain_spread(const struct uncertain_pose *pose);
+
+/* Whether two names can mean one map: they are equal, or one map has no name. */
+bool map_names_allow(const char *a, const char *b);

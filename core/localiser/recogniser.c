@@ -2,8 +2,10 @@
 
 #include "core/base/vectors.h"
 #include "core/features/blind.h"
+#include "core/map/map_tracker.h"
 #include "core/model/stages.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Keeps `room` from flickering while the open-set score hovers at its threshold. */
@@ -15,6 +17,7 @@ struct recogniser {
     struct describer *describer;
     struct projector *projector;
     struct room_filter *room_filter; /* NULL when the model has no rooms */
+    struct map_tracker *tracker;     /* NULL when it has no keyframes */
     float *embedding, *scores;
     struct judgement judgement;
     int previous_room;
@@ -37,6 +40,8 @@ struct recogniser *recogniser_new(const struct model *model, struct error *error
     recogniser->projector = projector_new(&model->projection, kernels, arena);
     if (room_count)
         recogniser->room_filter = room_filter_new(&model->hmm, kernels, arena);
+    if (model->summary.map.keyframe_count)
+        recogniser->tracker = map_tracker_new(&model->summary.map, kernels, arena);
     ARENA_ARRAY(arena, recogniser->embedding, model->projection.width);
     ARENA_ARRAY(arena, recogniser->scores, room_count);
     if (arena_check(arena, error) && kernels_choose(&recogniser->kernels, error))
@@ -57,6 +62,8 @@ void recogniser_reset(struct recogniser *recogniser)
     recogniser->previous_room = -1;
     if (recogniser->room_filter)
         room_filter_reset(recogniser->room_filter);
+    if (recogniser->tracker)
+        map_tracker_reset(recogniser->tracker);
 }
 
 static void embed_and_decide(struct recogniser *recogniser, const struct image *frame)
@@ -107,6 +114,14 @@ void recogniser_step(struct recogniser *recogniser, const struct image *image,
     }
     result->changed = result->room != recogniser->previous_room;
     recogniser->previous_room = result->room;
+}
+
+void recogniser_locate(struct recogniser *recogniser, const struct sighting *sighting,
+                       const struct frame *frame, struct location *location)
+{
+    *location = (struct location){.fix_age = NAN};
+    if (recogniser->tracker)
+        map_tracker_step(recogniser->tracker, sighting, frame, recogniser->embedding, location);
 }
 
 const char *room_state_name(enum room_state state)

@@ -3,6 +3,7 @@
 
 #include "core/frame/frame.h"
 #include "core/model/model.h"
+#include "core/motion/front_end.h"
 
 enum room_state { ROOM_KNOWN, ROOM_UNKNOWN, ROOM_BLIND };
 
@@ -27,6 +28,11 @@ void recogniser_free(struct recogniser *recogniser);
 /* `image` has the model's working size. Allocates nothing and cannot fail. */
 void recogniser_step(struct recogniser *recogniser, const struct image *image,
                      const struct frame *frame, struct recognition *result);
+
+/* After recogniser_step(), so that no label waits for it: matches the same frame with the map. What
+ * it finds also counts for the rooms of the frames that follow. Allocates nothing. */
+void recogniser_locate(struct recogniser *recogniser, const struct sighting *sighting,
+                       const struct frame *frame, struct location *location);
 
 /* Forgets the past, so that the next frame is judged alone. */
 void recogniser_reset(struct recogniser *recogniser);

@@ -3,6 +3,7 @@
 #include "core/base/limits.h"
 #include "core/base/numbers.h"
 #include "core/model/classifier_layout.h"
+#include "core/model/map_layout.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -112,11 +113,9 @@ static void transfer_projection(struct archive *archive, struct projection *proj
 static void transfer_hmm(struct archive *archive, struct hmm *hmm, int room_count, int width)
 {
     hmm->room_count = room_count;
-    hmm->width = width;
     archive_count(archive, &hmm->state_count, 0, room_count ? MAX_HMM_STATES : 0,
                   "the number of places");
-    ARCHIVE_ARRAY(archive, hmm->views, (size_t)width * hmm_stride(hmm));
-    archive_floats(archive, &hmm->view_scales, hmm->state_count, 0);
+    embedding_table_transfer(archive, &hmm->embeddings, hmm->state_count, width);
     archive_floats(archive, &hmm->advance_rates, hmm->state_count, 0);
     archive_floats(archive, &hmm->jump_rates, room_count * room_count, 0);
     ARCHIVE_ARRAY(archive, hmm->rooms, hmm->state_count);
@@ -142,6 +141,9 @@ bool model_transfer(struct archive *archive, struct model *model)
                     "the calibration");
     for (int cue = 0; cue < CUE_COUNT; cue++)
         archive_require(archive, fabsf(calibration->weights[cue]) < 1e9f, "the calibration");
+    if (archive->version >= 2)
+        site_map_transfer(archive, &model->summary.map, summary->room_count,
+                          model->projection.width);
     return archive_require(archive,
                            archive->mode == ARCHIVE_MEASURE || archive->position == archive->size,
                            "the length of the file");

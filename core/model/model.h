@@ -1,6 +1,7 @@
 /* A trained model: every stage and its parameters. Read-only, so threads may share one. */
 #pragma once
 
+#include "core/map/site_map.h"
 #include "core/model/recipe.h"
 
 struct model;
@@ -23,6 +24,7 @@ struct model_summary {
     int frame_count, embedding_size;
     int room_count; /* 0 when trained on unlabelled tours */
     const struct model_room *rooms;
+    struct site_map map; /* empty in a model of format 1 */
 };
 
 /* Refuses a truncated, altered, foreign or newer file, with the reason. */

@@ -39,7 +39,7 @@ static const struct {
       "pyramid=1x1+1x4", "kernel=hellinger", "dimensions=512",
       "invariance=shift,zoom,tilt,motion,light,occlusion,mirror", "gamma=0.8",
       "tangents=normalised", "unit_length=yes", "c=10", "spread_labels=yes", "places=3072",
-      "reject=blind,unknown"}},
+      "keyframes=12000", "reject=blind,unknown"}},
     {"paper", "the invariant spatial pyramid as published, with the exact chi-squared kernel", {0}},
     {"sph", "the paper's baseline: its pyramid without invariance", {"gamma=0"}},
     {"bovw", "the paper's other baseline: one bag of visual words", {"gamma=0", "pyramid=1x1"}},

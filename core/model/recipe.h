@@ -38,6 +38,7 @@ struct recipe {
     double cost; /* C */
     int spread_labels;
     int places;
+    int keyframes;
     int rejections; /* a set of enum rejection */
 };
 

@@ -1,6 +1,7 @@
 /* A recipe's parameters as text: for --set, for inspect, and in the model file. */
 #include "core/base/limits.h"
 #include "core/base/numbers.h"
+#include "core/map/site_map.h"
 #include "core/model/recipe.h"
 
 #include <math.h>
@@ -67,6 +68,8 @@ static const struct key keys[] = {
      .help = "give unlabelled frames the rooms of their neighbours in time and appearance"},
     {"places", FIELD(places), WHOLE_NUMBER, 0, MAX_HMM_STATES,
      .help = "most views that the room filter follows; 0 judges each frame alone"},
+    {"keyframes", FIELD(keyframes), WHOLE_NUMBER, 0, MAX_MAP_KEYFRAMES,
+     .help = "most keyframes in the map, 11 KiB each; 0 for no map and no poses"},
     {"reject", FIELD(rejections), SOME_OF, .choices = {"blind", "unknown"},
      .help = "when to name no room: none, or some of blind, unknown"},
     {"mount", FIELD(camera.mount), MOUNT,

@@ -2,7 +2,6 @@
 
 #include "core/base/limits.h"
 #include "core/base/vectors.h"
-#include "core/kernels/row_sum.h"
 
 #include <math.h>
 #include <string.h>
@@ -26,10 +25,10 @@ struct run {
 struct hmm_filter {
     const struct hmm *hmm;
     const struct kernels *kernels;
-    struct row_sum sum;
+    struct embedding_search search;
     struct run *runs;
     int run_count;
-    float *beliefs, *similarities, *scratch; /* for each state */
+    float *beliefs, *scratch; /* for each state */
     float room_beliefs[MAX_ROOMS];
     float room_shares[MAX_ROOMS]; /* 1 / the room's states, or 0 if it has none */
     int mapped_rooms;
@@ -38,21 +37,18 @@ struct hmm_filter {
 struct hmm_filter *hmm_filter_new(const struct hmm *hmm, const struct kernels *kernels,
                                   struct arena *arena)
 {
-    const size_t stride = hmm_stride(hmm);
+    const size_t stride = hmm->state_count;
     struct hmm_filter *filter = arena_take(arena, 1, sizeof *filter);
     if (!filter)
         return NULL;
     filter->hmm = hmm;
     filter->kernels = kernels;
-    filter->sum = row_sum_new(hmm->width, stride, arena);
+    filter->search = embedding_search_new(&hmm->embeddings, arena);
     ARENA_ARRAY(arena, filter->runs, hmm->state_count);
     ARENA_ARRAY(arena, filter->beliefs, stride);
-    ARENA_ARRAY(arena, filter->similarities, stride);
     ARENA_ARRAY(arena, filter->scratch, stride + 1);
     if (arena->failed)
         return NULL;
-    for (int element = 0; element < hmm->width; element++)
-        filter->sum.rows[element] = hmm->views + element * stride;
     int states[MAX_ROOMS] = {0};
     for (int p = 0; p < hmm->state_count; p++) {
         if (!p || hmm->rooms[p] != hmm->rooms[p - 1])
@@ -131,7 +127,7 @@ void hmm_filter_predict(struct hmm_filter *filter, float seconds, float kidnappe
 static void find_likelihoods(const struct hmm_filter *filter, float weight,
                              float *restrict likelihoods)
 {
-    const float *restrict similarities = filter->similarities;
+    const float *restrict similarities = filter->search.similarities;
     for (int p = 0; p < filter->hmm->state_count; p++) {
         float value = 1 + weight / 256 * (similarities[p] - 1);
         for (int squarings = 0; squarings < 8; squarings++)
@@ -162,13 +158,8 @@ struct hmm_evidence hmm_filter_observe(struct hmm_filter *filter, const float *e
                                        const float *margins, float weight)
 {
     const struct hmm *hmm = filter->hmm;
-    float *restrict similarities = filter->similarities, rooms[MAX_ROOMS];
-    memcpy(filter->sum.weights, embedding, hmm->width * sizeof *embedding);
-    row_sum_compute(&filter->sum, filter->kernels, hmm->width, similarities);
-    for (int p = 0; p < hmm->state_count; p++) {
-        float similarity = similarities[p] * hmm->view_scales[p];
-        similarities[p] = CLAMP(similarity, -1.0f, 1.0f);
-    }
+    float *restrict similarities = filter->search.similarities, rooms[MAX_ROOMS];
+    embedding_search_compare(&filter->search, filter->kernels, embedding);
     int raw = likeliest_alone(filter, margins);
 
     find_likelihoods(filter, weight * SIMILARITY_WEIGHT, filter->scratch);

@@ -6,24 +6,15 @@
  * count, and puts a change of room where the teacher put it. */
 #pragma once
 
-#include "core/base/arena.h"
-#include "core/base/numbers.h"
-#include "core/kernels/kernels.h"
+#include "core/features/embedding_table.h"
 
 struct hmm {
-    int state_count, room_count, width;
-    int8_t *views; /* unit embeddings, by element and then state */
-    float *view_scales;
+    int state_count, room_count;
+    struct embedding_table embeddings; /* of each state */
     uint8_t *rooms;
     float *advance_rates; /* per second, from each state to the next; 0 where a route ends */
     float *jump_rates;    /* per second, by the room left and then the room entered */
 };
-
-/* The length of a row of `views`. */
-static inline int hmm_stride(const struct hmm *hmm)
-{
-    return ROUND_UP(hmm->state_count, LANES);
-}
 
 struct hmm_filter;
 

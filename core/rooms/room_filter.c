@@ -44,10 +44,10 @@ struct room_filter *room_filter_new(const struct hmm *hmm, const struct kernels 
     if (!room_filter)
         return NULL;
     room_filter->room_count = hmm->room_count;
-    room_filter->width = hmm->width;
+    room_filter->width = hmm->embeddings.width;
     if (hmm->state_count)
         room_filter->filter = hmm_filter_new(hmm, kernels, arena);
-    ARENA_ARRAY(arena, room_filter->previous_embedding, hmm->width);
+    ARENA_ARRAY(arena, room_filter->previous_embedding, hmm->embeddings.width);
     return arena->failed ? NULL : room_filter;
 }
 

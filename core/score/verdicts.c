@@ -69,6 +69,10 @@ static void judge_frame(struct stream *stream, const struct image *image, const 
     if (!stream->front_end)
         return;
     front_end_step(stream->front_end, image, &frame, sighting);
+    struct location location;
+    recogniser_locate(stream->recogniser, sighting, &frame, &location);
+    if (model_summary(stream->shared->replay->model)->map.posed_count)
+        verdict->pose = pose_error_of(&location, truth);
 }
 
 static bool judge_batch(struct stream *stream, struct error *error)

@@ -20,14 +20,14 @@ static const struct {
     [INVARIANCE_MIRROR] = {1, true, 0.2f},
 };
 
-struct view {
+struct augmentation {
     enum invariance kind;
     int index;
 };
 
 struct job {
     struct trainer *trainer;
-    struct view views[16]; /* of one frame, copies first */
+    struct augmentation views[16]; /* of one frame, copies first */
     int view_count, copies_per_frame;
     int *landmark_frames, own_landmarks; /* outliers follow these */
     struct histogram *landmarks;
@@ -43,14 +43,14 @@ static void list_views(struct job *job)
         for (enum invariance kind = 0; kind < INVARIANCE_COUNT; kind++)
             if (recipe_has(job->trainer->recipe, kind) && kinds[kind].copied == copied)
                 for (int index = 0; index < kinds[kind].views; index++)
-                    job->views[job->view_count++] = (struct view){kind, index};
+                    job->views[job->view_count++] = (struct augmentation){kind, index};
         if (copied)
             job->copies_per_frame = job->view_count;
     }
 }
 
 static void look_at_view(const struct trainer *trainer, struct corpus_reader *reader, int frame,
-                         struct view view)
+                         struct augmentation view)
 {
     corpus_look_at_view(trainer->corpus, reader, frame, view.kind, view.index,
                         kinds[view.kind].views);
@@ -161,7 +161,7 @@ static void set_tangent(const struct job *job, int slot, int view, const float *
         tangent[i] = scale * (to[i] - from[i]);
 }
 
-static bool shifts_regions(const struct trainer *trainer, struct view view)
+static bool shifts_regions(const struct trainer *trainer, struct augmentation view)
 {
     return view.kind == INVARIANCE_SHIFT && trainer->recipe->features.shift;
 }

@@ -57,14 +57,11 @@ static float rate_between(const struct draft *draft, int a, int b)
 static void describe_states(const struct draft *draft, struct hmm *hmm)
 {
     const struct trainer *trainer = draft->trainer;
-    float view[MAX_DIMENSIONS];
     for (int p = 0; p < draft->count; p++) {
         const int point = draft->points[p], frame = trainer_frame_of(trainer, point);
         const bool mirrored = point != frame;
-        memcpy(view, matrix_row(&trainer->points, point), hmm->width * sizeof *view);
-        vector_normalise(view, hmm->width);
-        hmm->view_scales[p] = (mirrored ? MIRROR_DISCOUNT : 1) *
-                              vector_quantise(view, hmm->width, hmm->views + p, hmm_stride(hmm));
+        embedding_table_set(&hmm->embeddings, p, matrix_row(&trainer->points, point),
+                            mirrored ? MIRROR_DISCOUNT : 1);
         hmm->rooms[p] = draft->rooms[frame];
         if (p + 1 < draft->count && mirrored == (draft->points[p + 1] >= trainer->frame_count))
             hmm->advance_rates[p] =
@@ -110,9 +107,8 @@ bool trainer_build_hmm(const struct trainer *trainer, const int *rooms, struct h
 
     *hmm = (struct hmm){.state_count = draft.count,
                         .room_count = trainer->room_count,
-                        .width = trainer->points.columns};
-    ARENA_ARRAY(arena, hmm->views, (size_t)hmm->width * hmm_stride(hmm));
-    ARENA_ARRAY(arena, hmm->view_scales, draft.count);
+                        .embeddings =
+                            embedding_table_new(draft.count, trainer->points.columns, arena)};
     ARENA_ARRAY(arena, hmm->rooms, draft.count);
     ARENA_ARRAY(arena, hmm->advance_rates, draft.count);
     ARENA_ARRAY(arena, hmm->jump_rates, trainer->room_count * trainer->room_count);

@@ -83,12 +83,11 @@ static bool whiten(const struct trainer *trainer, struct projection *projection,
     return kernel_pca_fold(&trainer->pca, &transform, projection, trainer->arena, error);
 }
 
-static bool learn_rooms(struct trainer *trainer, struct model *draft, struct model_room *records,
-                        struct error *error)
+static bool learn_rooms(struct trainer *trainer, int *rooms, struct model *draft,
+                        struct model_room *records, struct error *error)
 {
     struct training_set set;
-    int *rooms = trainer_copy_rooms(trainer, trainer->labels, trainer->arena);
-    if (!arena_check(trainer->arena, error) || !trainer_connect(trainer, error))
+    if (!trainer_connect(trainer, error))
         return false;
     progress_report(trainer->corpus->progress, "Training the SVM", 0, 1);
     if (!trainer_spread(trainer, rooms, error) ||
@@ -105,10 +104,13 @@ static struct model *learn(struct trainer *trainer, struct error *error)
     const struct corpus *corpus = trainer->corpus;
     struct model draft = {0};
     struct model_room *records = arena_take(trainer->arena, trainer->room_count, sizeof *records);
+    int *rooms = trainer_copy_rooms(trainer, trainer->labels, trainer->arena);
+    struct site_map map = {0};
     if (!arena_check(trainer->arena, error) || !list_rooms(trainer, records, error) ||
         !trainer_embed(trainer, error) || !trainer_follow(trainer, error) ||
         !whiten(trainer, &draft.projection, error) ||
-        (trainer->room_count && !learn_rooms(trainer, &draft, records, error)))
+        (trainer->room_count && !learn_rooms(trainer, rooms, &draft, records, error)) ||
+        !trainer_build_map(trainer, rooms, &map, error))
         return NULL;
     draft.summary = (struct model_summary){.recipe = *trainer->recipe,
                                            .framing.aspect = corpus->aspect,
@@ -116,7 +118,8 @@ static struct model *learn(struct trainer *trainer, struct error *error)
                                            .frame_count = trainer->frame_count,
                                            .embedding_size = trainer->pca.dimensions,
                                            .room_count = trainer->room_count,
-                                           .rooms = records};
+                                           .rooms = records,
+                                           .map = map};
     memcpy(draft.vocabularies, corpus->vocabularies, sizeof draft.vocabularies);
     draft.fingerprints = corpus->fingerprints;
     qsort(draft.fingerprints, trainer->frame_count, sizeof *draft.fingerprints,

@@ -73,6 +73,10 @@ bool trainer_cross_validate(const struct trainer *trainer, const struct training
                             const int *rooms, struct model *model, struct model_room *records,
                             struct error *error);
 
+/* keyframes.c: the map of the frames that have a room in `rooms`, or a pose. */
+bool trainer_build_map(const struct trainer *trainer, const int *rooms, struct site_map *map,
+                       struct error *error);
+
 static inline int trainer_frame_of(const struct trainer *trainer, int point)
 {
     return point < trainer->frame_count ? point

@@ -23,7 +23,8 @@ static void lap(int stage, double *started)
 static void time_frame(struct stages *stages, const struct image *frame, double seconds)
 {
     static struct room_filter *room_filter;
-    static float embedding[MAX_DIMENSIONS], decisions[MAX_ROOMS * MAX_ROOMS / 2];
+    static float embedding[MAX_DIMENSIONS];
+    struct judgement judgement;
     const struct model *model = stages->model;
     if (!room_filter)
         room_filter = room_filter_new(&model->hmm, &stages->kernels, &stages->arena);
@@ -35,10 +36,10 @@ static void time_frame(struct stages *stages, const struct image *frame, double 
     projector_embed(stages->projector, histogram, embedding);
     vector_normalise(embedding, model->projection.width);
     lap(PROJECTION, &started);
-    classifier_decide(&model->classifier, &stages->kernels, embedding, decisions);
+    classifier_judge(&model->classifier, &stages->kernels, embedding, -1, &judgement);
     lap(SVM, &started);
     room_filter_step(room_filter,
-                     &(struct observation){embedding, decisions, seconds, image_is_blind(frame)},
+                     &(struct observation){embedding, &judgement, seconds, image_is_blind(frame)},
                      &(struct belief){0});
     lap(FILTER, &started);
 }

@@ -1,0 +1,75 @@
+/* Resection: the camera's pose from the keypoints that it shares with keyframes of known pose.
+ *
+ * A keyframe's keypoint is a landmark at the inverse depth ρ along its bearing b, so from the
+ * camera centre c it lies in the direction b + ρ (o - c), where o is the keyframe's centre. Each ρ
+ * has a Gaussian prior and is marginalised out. A well-known ρ then gives the perspective-n-point
+ * problem, an unknown one the epipolar constraint, and its posterior is the triangulation. So one
+ * solver serves mapping, localisation, visual odometry and the relative pose of a loop. */
+#pragma once
+
+#include "core/kernels/kernels.h"
+#include "core/matching/matches.h"
+#include "core/pose/camera_model.h"
+
+/* Per metre. */
+struct inverse_depth {
+    float mean, variance;
+};
+
+#define UNKNOWN_DEPTH ((struct inverse_depth){0.25f, 4.0f})
+
+enum { MAX_CORRESPONDENCES = 3 * MAX_KEYPOINTS };
+
+struct correspondence {
+    struct vector3 from;        /* b, in the world's axes */
+    struct vector3 to;          /* the camera's own bearing, in the robot's axes */
+    float origin_x, origin_y;   /* o, from the resection's anchor */
+    struct inverse_depth depth; /* the prior */
+    uint8_t then, now;          /* the keypoint's index in each view */
+
+    /* Results. */
+    bool is_inlier;
+    struct inverse_depth posterior;
+    float range; /* the landmark's distance from the camera, over that from the keyframe */
+};
+
+/* The posterior, as the camera itself sees the landmark. */
+static inline struct inverse_depth correspondence_depth_now(const struct correspondence *item)
+{
+    const float squared = item->range * item->range;
+    return (struct inverse_depth){item->posterior.mean / item->range,
+                                  item->posterior.variance / (squared * squared)};
+}
+
+struct resection {
+    const struct camera_model *camera;
+    struct unprojection lens;
+    struct pose anchor; /* the first keyframe's centre: floats hold only offsets from it */
+    int count;
+    struct correspondence items[MAX_CORRESPONDENCES];
+};
+
+/* A view whose pose, the robot's, is known. */
+struct posed_view {
+    struct pose pose;
+    const struct keypoints *keypoints;
+    const struct inverse_depth *depths; /* of each keypoint; NULL if none is known */
+};
+
+struct fix {
+    struct uncertain_pose pose; /* the robot's */
+    int inliers;                /* distinct keypoints of the camera's own view */
+};
+
+void resection_start(struct resection *resection, const struct camera_model *camera);
+
+/* Adds the matches from `then` to `now`, as far as there is room. */
+void resection_add(struct resection *resection, const struct posed_view *then,
+                   const struct keypoints *now, const struct matches *matches);
+
+/* The heading at which most bearings agree, as they would if every landmark were far away. */
+double resection_guess_heading(const struct resection *resection);
+
+/* Robust Gauss-Newton from the prior's mean, for x, y, heading and a small tilt. The fix includes
+ * the prior. It has no inliers if the solver failed. */
+struct fix resection_solve(struct resection *resection, const struct uncertain_pose *prior);
