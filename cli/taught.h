@@ -1,9 +1,7 @@
-/* `roomctl rooms` and `roomctl tours`, which differ only in what they list and change. */
+/* What the commands that list and change the taught rooms, tours and stretches have in common. */
 #pragma once
 
 #include "cli/request.h"
-
-#define TAUGHT_OPERANDS "[rename OLD NEW | remove NAME]"
 
 struct taught_kind {
     const char *command, *description; /* for --help */
@@ -11,7 +9,12 @@ struct taught_kind {
     void (*list)(const json_t *taught);
 };
 
+/* The whole of `roomctl rooms` or `roomctl tours`. */
 int taught_command(const struct taught_kind *kind, int argc, char **argv);
 
-/* The columns that the longest "name" in the array takes, and at least `least`. */
-int name_columns(const json_t *entries, int least);
+/* The replies to changes. */
+void show_renamed(const json_t *reply);
+void show_removed(const json_t *reply);
+
+/* The columns that the longest text under `key` in the array takes, and at least `least`. */
+int widest(const json_t *entries, const char *key, int least);

@@ -1,40 +1,38 @@
 #include "cli/train_taught.h"
 
+#include "cli/model_check.h"
+#include "cli/note.h"
 #include "cli/print.h"
 #include "cli/request.h"
 #include "cli/summary.h"
 #include "cli/tour_options.h"
-#include "core/base/limits.h"
 #include "core/base/numbers.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* A model is clearly poor if it gets less than this far from guessing towards being always right.
- * Held-out stretches of a single pass show new views, so a usable model may score well under 1. */
-static const double LEAST_SKILL = 1.0 / 3;
-/* Fewer held-out frames than this prove nothing about a room. */
-enum { LEAST_CHECKED = 5, CONFUSIONS_NAMED = 3 };
-
 /* Training takes a while, during which a forgotten recording would label whatever comes. */
-static bool stop_teaching(const struct address *address, struct error *error)
+static bool stop_teaching(const json_t *status, const struct address *address, struct error *error)
 {
-    json_t *status = control_ask(address, "status", NULL, error);
-    if (!status)
-        return fail(error, "with no TOUR, train learns what a running roomd was taught, but %s",
-                    error->message);
-    bool teaching = json_is_object(json_object_get(status, "teaching"));
-    json_decref(status);
-    if (!teaching)
+    if (!json_is_object(json_object_get(status, "teaching")))
         return true;
-    fputs("Note: stopped recording.\n", stderr);
+    note("stopped recording.");
     json_t *reply = control_ask(address, "teach-stop", NULL, error);
     bool stopped = reply != NULL;
     json_decref(reply);
     return stopped;
+}
+
+/* The taught pictures are whole, so they must be cropped as the daemon crops its frames. */
+static bool follow_daemon(const json_t *status, const struct taught_options *options,
+                          struct camera_setup *camera, struct error *error)
+{
+    const char *mount = json_string_value(json_object_get(status, "mount"));
+    const char *crop = json_string_value(json_object_get(status, "crop"));
+    return camera_setup_change(camera, options->has_mount ? NULL : mount,
+                               options->has_crop ? NULL : crop, error);
 }
 
 static bool check_tour(const json_t *tour, struct error *error)
@@ -60,62 +58,37 @@ static struct model *train_on(const json_t *taught, struct train_request request
         if (ok && field_number(tour, "frames") > 0)
             files[count++] = field_text(tour, "file");
     }
-    ok = ok &&
-         (rooms >= 2 || fail(error, "%s been taught; record at least two with 'roomctl teach ROOM'",
-                             rooms ? "only one room has" : "no room has"));
+    if (ok && request.rooms && !count)
+        ok = fail(error, "nothing has been taught; record a drive with 'roomctl teach'");
+    if (ok && !request.rooms && rooms < 2)
+        ok = fail(error, "%s been taught; record at least two with 'roomctl teach ROOM'%s",
+                  rooms ? "only one room has" : "no room has",
+                  count && !rooms ? ", or label the unnamed drive with --rooms" : "");
     /* The daemon has thinned the frames already, to its own rate. */
-    if (request.fps == DEFAULT_FPS)
-        request.fps = MAX(request.fps, field_number(taught, "fps"));
+    if (request.fps == 0)
+        request.fps = MAX(DEFAULT_FPS, field_number(taught, "fps"));
     struct model *model = ok ? train_tours(files, count, &request, error) : NULL;
     free(files);
     return model;
 }
 
-static double confusion_of(const struct model_room *room)
-{
-    bool counts = room->checked >= LEAST_CHECKED && room->confused_with >= 0;
-    return counts ? (double)room->confused / room->checked : 0;
-}
-
-static void name_confusions(const struct model_summary *summary, struct error *error)
-{
-    bool named[MAX_ROOMS] = {false};
-    for (int count = 0; count < CONFUSIONS_NAMED; count++) {
-        int worst = -1;
-        for (int room = 0; room < summary->room_count; room++)
-            if (!named[room] && confusion_of(&summary->rooms[room]) >
-                                    (worst < 0 ? 0 : confusion_of(&summary->rooms[worst])))
-                worst = room;
-        if (worst < 0)
-            return;
-        named[worst] = true;
-        const struct model_room *room = &summary->rooms[worst];
-        fail(error, "%s%s '%.80s' is taken for '%.80s' (%.0f%%)", error->message, count ? "," : ":",
-             room->name, summary->rooms[room->confused_with].name, 100 * confusion_of(room));
-    }
-}
-
-/* By the mean over rooms, so that naming the largest room everywhere earns nothing. */
 static bool is_good_enough(const struct model_summary *summary, struct error *error)
 {
-    double sum = 0;
-    int judged = 0;
-    for (const struct model_room *room = summary->rooms;
-         room < summary->rooms + summary->room_count; room++)
-        if (room->checked >= LEAST_CHECKED) {
-            sum += (double)room->right / room->checked;
-            judged++;
-        }
-    double chance = 1.0 / summary->room_count;
-    if (!judged || sum / judged >= chance + LEAST_SKILL * (1 - chance))
-        return true;
-    fail(error, "not installed, because the average room is right in only %.0f%% of its frames",
-         100 * sum / judged);
-    name_confusions(summary, error);
-    return fail(
-        error,
-        "%s. Teach those rooms more, merge them with 'roomctl rooms rename', or give --force",
-        error->message);
+    return model_check(summary, error) ||
+           fail(error,
+                "not installed, because %s. Teach those rooms more, merge them with 'roomctl rooms "
+                "rename', or give --force",
+                error->message);
+}
+
+/* Lets the daemon tell later whether the tours have changed since, whenever the model comes to run.
+ * The model is good without that, so a failure is ignored. */
+static void report_revision(const struct model *model, const json_t *taught,
+                            const struct address *address)
+{
+    json_t *arguments = json_pack("{ssss}", "model", model_summary(model)->id, "revision",
+                                  field_text(taught, "revision"));
+    json_decref(control_ask(address, "trained", arguments, &(struct error){0}));
 }
 
 static json_t *install(const struct model *model, const struct address *address,
@@ -129,12 +102,11 @@ static json_t *install(const struct model *model, const struct address *address,
     return reply;
 }
 
-static void show_outcome(const json_t *reply, const char *output)
+static void show_outcome(const struct model *model, const json_t *reply, const char *output)
 {
     if (output) {
-        fputs("Wrote ", stdout);
-        print_text(stdout, output);
-        puts("; the daemon's model is unchanged.");
+        show_written(model, output);
+        puts("The daemon's model is unchanged.");
     } else if (!json_is_true(json_object_get(reply, "changed"))) {
         puts("The daemon already runs this very model.");
     } else {
@@ -153,14 +125,14 @@ static bool deliver(const struct model *model, const struct train_request *reque
         reply = install(model, &options->address, error);
     bool ok = request->output ? model_save(model, request->output, error) : reply != NULL;
     if (request->json) {
-        json_t *result = summary_json(summary);
+        json_t *result = trained_json(model);
         json_object_set_new(result, "installed", json_boolean(reply));
         json_object_set_new(result, "reason", json_text(ok ? NULL : error->message));
         print_json(stdout, result);
     } else {
         summary_print(summary);
         if (ok)
-            show_outcome(reply, request->output);
+            show_outcome(model, reply, request->output);
     }
     fflush(stdout);
     show_note(reply);
@@ -168,15 +140,23 @@ static bool deliver(const struct model *model, const struct train_request *reque
     return ok;
 }
 
-int train_taught(const struct train_request *request, const struct taught_options *options)
+int train_taught(struct train_request request, const struct taught_options *options)
 {
     struct error error;
-    if (!stop_teaching(&options->address, &error))
-        return command_failed(&error);
-    json_t *taught = control_ask(&options->address, "taught", NULL, &error);
-    struct model *model = taught ? train_on(taught, *request, &error) : NULL;
-    bool ok = model && deliver(model, request, options, &error);
+    const struct address *address = &options->address;
+    json_t *status = control_ask(address, "status", NULL, &error), *taught = NULL;
+    if (!status)
+        fail(&error, "with no TOUR, train learns what a running roomd was taught, but %s",
+             error.message);
+    else if (stop_teaching(status, address, &error) &&
+             follow_daemon(status, options, &request.training.recipe.camera, &error))
+        taught = control_ask(address, "taught", NULL, &error);
+    struct model *model = taught ? train_on(taught, request, &error) : NULL;
+    if (model)
+        report_revision(model, taught, address);
+    bool ok = model && deliver(model, &request, options, &error);
     model_free(model);
     json_decref(taught);
+    json_decref(status);
     return ok ? EXIT_DONE : command_failed(&error);
 }

@@ -7,6 +7,7 @@
 struct taught_options {
     struct address address;
     bool force;
+    bool has_mount, has_crop; /* given by the user; else the daemon's are used */
 };
 
 // clang-format off
@@ -16,5 +17,5 @@ struct taught_options {
     CONTROL_OPTION_SPECS(&(options)->address)
 // clang-format on
 
-/* With request->output, it writes that file and installs nothing. Returns the exit status. */
-int train_taught(const struct train_request *request, const struct taught_options *options);
+/* With request.output, it writes that file and installs nothing. Returns the exit status. */
+int train_taught(struct train_request request, const struct taught_options *options);

@@ -9,7 +9,7 @@ static void list(const json_t *taught)
         puts("No room has been taught. Start with 'roomctl teach ROOM'.");
         return;
     }
-    int columns = name_columns(rooms, text_columns("Room"));
+    int columns = widest(rooms, "name", text_columns("Room"));
     printf("%-*s  %6s  %5s\n", columns, "Room", "Frames", "Tours");
     size_t index;
     json_array_foreach (rooms, index, room) {
@@ -23,7 +23,8 @@ static int run(int argc, char **argv)
     static const struct taught_kind kind = {
         "roomctl rooms",
         "Lists the taught rooms. 'rename' relabels a room's frames in every tour, and\n"
-        "merges it into NEW if that exists. 'remove' deletes them for good.",
+        "merges it into NEW if that exists. 'remove' removes them, and 'roomctl undo'\n"
+        "takes either back. 'erase' deletes them for good, with the room's keyframes.",
         "room", list};
     return taught_command(&kind, argc, argv);
 }

@@ -93,7 +93,8 @@ static void show(const json_t *status)
     show_hints(status);
     const json_t *teaching = json_object_get(status, "teaching"), *problem;
     if (json_is_object(teaching)) {
-        begin_row("Teaching", field_text(teaching, "room"));
+        const char *room = field_text(teaching, "room");
+        begin_row("Teaching", *room ? room : "an unnamed drive");
         printf(": %.0f frames, skipped %.0f blind and %.0f duplicates; %.0f s left\n",
                field_number(teaching, "frames"), field_number(teaching, "blind"),
                field_number(teaching, "duplicates"), field_number(teaching, "seconds_left"));

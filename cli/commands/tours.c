@@ -14,12 +14,14 @@ static void show_tour(const json_t *tour, int columns)
     if (started && localtime_r(&started, &local))
         strftime(date, sizeof date, "%Y-%m-%d %H:%M", &local);
     print_padded(field_text(tour, "name"), -columns);
-    printf("  %-16s  %6.0f  %6.1f  ", date, field_number(tour, "frames"),
-           field_number(tour, "bytes") / MEBIBYTE);
+    printf("  %-16s  %6.0f  %6.0f  %6.1f  ", date, field_number(tour, "frames"),
+           field_number(tour, "posed"), field_number(tour, "bytes") / MEBIBYTE);
     size_t index;
     const json_t *room;
     if (*field_text(tour, "error"))
         print_text(stdout, field_text(tour, "error"));
+    else if (!json_array_size(json_object_get(tour, "rooms")))
+        fputs("(unnamed)", stdout);
     else
         json_array_foreach (json_object_get(tour, "rooms"), index, room) {
             fputs(index ? ", " : "", stdout);
@@ -35,8 +37,9 @@ static void list(const json_t *taught)
         puts("No tour has been taught. Start with 'roomctl teach ROOM'.");
         return;
     }
-    int columns = name_columns(tours, text_columns("Tour"));
-    printf("%-*s  %-16s  %6s  %6s  Rooms\n", columns, "Tour", "Started", "Frames", "MiB");
+    int columns = widest(tours, "name", text_columns("Tour"));
+    printf("%-*s  %-16s  %6s  %6s  %6s  Rooms\n", columns, "Tour", "Started", "Frames", "Posed",
+           "MiB");
     size_t index;
     json_array_foreach (tours, index, tour)
         show_tour(tour, columns);
@@ -49,7 +52,8 @@ static int run(int argc, char **argv)
     static const struct taught_kind kind = {
         "roomctl tours",
         "Lists the taught tours. A tour lasts from the first 'roomctl teach' until\n"
-        "recording stops. 'rename' gives one a name, and 'remove' deletes it for good.",
+        "recording stops. 'rename' gives one a name, and 'remove' removes it; 'roomctl\n"
+        "undo' takes either back. 'erase' deletes it for good.",
         "tour", list};
     return taught_command(&kind, argc, argv);
 }

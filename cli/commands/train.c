@@ -1,10 +1,13 @@
 /* roomctl train: from tours, or from what was taught, to a model. */
 #include "cli/command.h"
+#include "cli/floor_plan/floor_plan.h"
 #include "cli/print.h"
 #include "cli/summary.h"
 #include "cli/tour_options.h"
 #include "cli/train_taught.h"
 #include "cli/training.h"
+
+#include <string.h>
 
 #define DEFAULT_OUTPUT "roomd.model"
 
@@ -30,15 +33,13 @@ static void print_recipes(void)
 static void print_result(const struct model *model, const char *path, bool json)
 {
     if (json) {
-        json_t *result = summary_json(model_summary(model));
+        json_t *result = trained_json(model);
         json_object_set_new(result, "path", json_text(path));
         print_json(stdout, result);
         return;
     }
     summary_print(model_summary(model));
-    fputs("Wrote ", stdout);
-    print_text(stdout, path);
-    putchar('\n');
+    show_written(model, path);
 }
 
 static int train_to_file(struct operands tours, const struct train_request *request)
@@ -53,9 +54,17 @@ static int train_to_file(struct operands tours, const struct train_request *requ
     return ok ? EXIT_DONE : command_failed(&error);
 }
 
+static bool sets_key(const struct recipe_options *options, const char *start)
+{
+    for (int i = 0; i < options->settings.count; i++)
+        if (!strncmp(options->settings.items[i], start, strlen(start)))
+            return true;
+    return false;
+}
+
 static int run(int argc, char **argv)
 {
-    struct train_request request = {.training.label_fraction = 1, .fps = DEFAULT_FPS};
+    struct train_request request = {.training.label_fraction = 1};
     struct recipe_options recipe_options = {0};
     struct taught_options taught = {0};
     const char *recipe = "default";
@@ -63,6 +72,7 @@ static int run(int argc, char **argv)
     const struct option_spec options[] = {
         {"output", "MODEL", "the file to write (default " DEFAULT_OUTPUT ")", 'o',
          .text = &request.output},
+        ROOMS_OPTION_SPEC(&request.rooms),
         {"recipe", "NAME", "one of the recipes below (default: default)", .text = &recipe},
         RECIPE_OPTION_SPECS(&recipe_options),
         {"label-fraction", "F", "keep the labels of only this random share of each room's frames",
@@ -95,12 +105,14 @@ static int run(int argc, char **argv)
     request.training.seed = seed;
     if (!recipe_from_options(&request.training.recipe, recipe, &recipe_options, &error))
         return usage_error(usage.command, "%s", error.message);
+    taught.has_mount = recipe_options.mount || sets_key(&recipe_options, "mount=");
+    taught.has_crop = recipe_options.crop || sets_key(&recipe_options, "crop=");
     if (tours.count && !request.output)
         request.output = DEFAULT_OUTPUT;
     if (request.output && !(output_check(request.output, tours, &error) &&
                             model_check_replaceable(request.output, &error)))
         return command_failed(&error);
-    return tours.count ? train_to_file(tours, &request) : train_taught(&request, &taught);
+    return tours.count ? train_to_file(tours, &request) : train_taught(request, &taught);
 }
 
 const struct command train_command = {COMMANDS_MODELS, "Learn rooms from tours, or as taught", run};

@@ -100,7 +100,7 @@ void robot_see(struct robot *robot, const struct image *image, int64_t stamp)
     thumbnail_take(&view, image);
     if (robot->last_seen == INT64_MIN) {
         robot->view = view;
-    } else if (stamp < robot->last_seen || !glimpses_match(&robot->view, &view)) {
+    } else if (stamp < robot->last_seen || !thumbnails_match(&robot->view, &view)) {
         robot->view = view;
         robot->standing_since = stamp;
     }

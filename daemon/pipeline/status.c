@@ -39,7 +39,7 @@ struct status {
     char model[17];
     bool has_previous_model;
     struct error problems[PROBLEM_COUNT];
-    struct teaching_status lesson; /* none while its room is empty */
+    struct teaching_status teaching;
     long long labelled;
     struct timing timings[REMEMBERED_LABELS];
     struct latest latest;
@@ -109,10 +109,10 @@ void status_set_problem(struct status *status, enum problem problem, const char 
     pthread_mutex_unlock(&status->mutex);
 }
 
-void status_set_lesson(struct status *status, const struct teaching_status *lesson)
+void status_set_teaching(struct status *status, const struct teaching_status *teaching)
 {
     pthread_mutex_lock(&status->mutex);
-    status->lesson = lesson ? *lesson : (struct teaching_status){0};
+    status->teaching = *teaching;
     pthread_mutex_unlock(&status->mutex);
 }
 
@@ -162,16 +162,6 @@ json_t *status_envelope(const struct status *status)
     json_put(message, "robot", json_text(status->settings->robot));
     json_put(message, "run", json_text(status->run));
     return message;
-}
-
-json_t *lesson_json(const struct teaching_status *lesson)
-{
-    if (!*lesson->room)
-        return json_null();
-    double left = MAX(lesson->deadline - clock_seconds(CLOCK_MONOTONIC), 0);
-    return json_pack("{sssssisisiso}", "room", lesson->room, "tour", lesson->tour, "frames",
-                     lesson->frames, "blind", lesson->blind, "duplicates", lesson->duplicates,
-                     "seconds_left", json_rounded(left, 1));
 }
 
 /* From the intervals between recent labels, so that it is steady; it falls once one is overdue. */
@@ -266,7 +256,7 @@ void status_add_fields(struct status *status, json_t *message, bool stopping)
     json_put(message, "uptime", json_rounded(now - status->began, 1));
     json_put(message, "keyframes", json_integer(hints.memory.keyframes));
     json_put(message, "hints", status->hints ? hints_json(&hints) : json_null());
-    json_put(message, "teaching", lesson_json(&status->lesson));
+    teaching_status_add_fields(&status->teaching, message);
     pthread_mutex_unlock(&status->mutex);
     input_add_status(status->input, message);
 }

@@ -6,19 +6,11 @@
 #include "daemon/pipeline/hints.h"
 #include "daemon/settings/settings.h"
 #include "daemon/sources/source.h"
+#include "daemon/teaching/teaching_status.h"
 
 #include <jansson.h>
 
 enum problem { PROBLEM_MODEL, PROBLEM_STATE, PROBLEM_TEACHING, PROBLEM_COUNT };
-
-/* The recording of one room. */
-struct teaching_status {
-    char room[MAX_ROOM_NAME_BYTES + 1], tour[MAX_ROOM_NAME_BYTES + 1];
-    int frames, blind, duplicates;
-    double deadline; /* on CLOCK_MONOTONIC */
-};
-
-json_t *lesson_json(const struct teaching_status *lesson);
 
 struct status;
 
@@ -35,7 +27,8 @@ void status_set_previous_model(struct status *status, bool exists);
 /* NULL clears each of these. */
 void status_set_model(struct status *status, const char *id);
 void status_set_problem(struct status *status, enum problem problem, const char *advice);
-void status_set_lesson(struct status *status, const struct teaching_status *lesson);
+
+void status_set_teaching(struct status *status, const struct teaching_status *teaching);
 
 void status_count_dropped(struct status *status);
 void status_count_label(struct status *status, const struct frame *frame,

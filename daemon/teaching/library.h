@@ -1,39 +1,35 @@
-/* All that was taught: the numbered tours in the state folder. For the main thread. Names are
- * clean (see room_name_clean) and match in any letter case. */
+/* All that was taught: the folder of tours in the state folder. For the main thread.
+ *
+ *     N/             a tour (tour_folder.h)
+ *     .unfinished/   a tour on its way in or out, so that a crash leaves no half of one in sight
+ *     .undo/         what the last change replaced (undo.h)
+ *     .trained       which revision of the tours each model learnt (provenance.h) */
 #pragma once
 
-#include "daemon/state.h"
-
-#include <jansson.h>
-#include <stdint.h>
-
-/* A tour is made under this name, and is moved here to be deleted, so that a crash leaves no half
- * of one where it would be trained on. */
-#define HIDDEN_TOUR ".unfinished"
+#include "daemon/teaching/tour_set.h"
+#include "wire/state.h"
 
 struct library {
     struct state *state;
-    char folder[PATH_MAX];
-    /* What was last read of each tour, by its folder, in order: reading all takes long. */
-    json_t *known;
+    struct tour_set taught, undo;
+    char unfinished[PATH_MAX];
 };
 
 bool library_init(struct library *library, struct state *state, struct error *error);
 void library_release(struct library *library);
 
-/* A new object with `rooms`, `tours` and `bytes`, as the `taught` command gives them. */
-json_t *library_contents(struct library *library, struct error *error);
+bool library_refresh(struct library *library, struct error *error);
 
-/* Claims the state, and leaves `hidden` free for a new tour. */
-bool library_prepare(struct library *library, char hidden[PATH_MAX], struct error *error);
+/* Before any write: claims the state, makes the folder, and leaves `unfinished` free. */
+bool library_prepare(struct library *library, struct error *error);
 
-/* One above every tour's number, and no tour's name. After library_contents(). */
+/* Deletes a folder of the library: at once, as far as a crash can tell. It may be missing. */
+bool library_delete(struct library *library, const char *folder, struct error *error);
+
+/* Above the number of every tour, also of one that may come back; and no tour's name. */
 long library_next_number(const struct library *library);
 
-/* Each gives the number of frames concerned. A NULL `to` removes the room. */
-bool library_relabel(struct library *library, const char *room, const char *to, json_int_t *frames,
-                     struct error *error);
-bool library_remove_tour(struct library *library, const char *name, json_int_t *frames,
-                         struct error *error);
-bool library_rename_tour(struct library *library, const char *name, const char *to,
-                         struct error *error);
+/* The spelling under which a room is, or would be, taught. NULL past the limit of rooms. */
+const char *library_spelling(const struct library *library, const char *room, struct error *error);
+
+bool library_disk_is_full(const struct library *library);

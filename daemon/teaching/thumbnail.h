@@ -11,4 +11,6 @@ struct thumbnail {
 };
 
 void thumbnail_take(struct thumbnail *thumbnail, const struct image *image);
-bool glimpses_match(const struct thumbnail *a, const struct thumbnail *b);
+/* Whether the mean absolute difference, each less its own mean, is no more than noise or a pixel of
+ * motion would leave, and the brightness is about the same. */
+bool thumbnails_match(const struct thumbnail *a, const struct thumbnail *b);

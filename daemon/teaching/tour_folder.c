@@ -1,41 +1,19 @@
 #include "daemon/teaching/tour_folder.h"
 
 #include "core/base/file.h"
-#include "core/base/numbers.h"
+#include "core/base/grow.h"
 #include "core/tour/names.h"
 #include "core/tour/table.h"
-#include "daemon/json.h"
-#include "daemon/state.h"
+#include "wire/fields.h"
+#include "wire/state.h"
 
-#include <csv.h>
 #include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <ftw.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
-#define TOUR_LABEL "tour.json"
-
-enum { FOLDER_VERSION = 1, MAX_LABEL_BYTES = 64 << 10, MAX_OPEN_FOLDERS = 8 };
-enum { PATH, ROOM, TIME };
-
-static const struct table_column columns[] = {
-    [PATH] = {"path", .required = true},
-    [ROOM] = {"room", .required = true},
-    [TIME] = {"time", .required = true},
-};
-
-void tour_row_write(FILE *out, const char *image, const char *room, double seconds)
-{
-    csv_fwrite(out, image, strlen(image));
-    fputc(',', out);
-    csv_fwrite(out, room, strlen(room));
-    fprintf(out, ",%.4f\n", seconds);
-}
+enum { FOLDER_VERSION = 1, MAX_LABEL_BYTES = 64 << 10 };
 
 bool tour_folder_set_name(const char *folder, const char *name, int64_t started,
                           struct error *error)
@@ -53,11 +31,13 @@ bool tour_folder_set_name(const char *folder, const char *name, int64_t started,
     return ok;
 }
 
-/* A tour that was copied in may have no label; it then goes by its folder's name. */
-static bool read_label(const char *folder, json_t *tour, struct error *error)
+/* A tour that was copied in may have no tour.json. */
+static bool read_label(struct taught_tour *tour, struct error *error)
 {
     char path[PATH_MAX], name[MAX_ROOM_NAME_BYTES + 1];
-    if (!path_join(path, folder, TOUR_LABEL, error))
+    snprintf(tour->label, sizeof tour->label, "%s", taught_tour_number(tour));
+    tour->started = 0;
+    if (!path_join(path, tour->folder, TOUR_LABEL, error))
         return false;
     if (access(path, F_OK))
         return true;
@@ -66,180 +46,126 @@ static bool read_label(const char *folder, json_t *tour, struct error *error)
     if (!text)
         return false;
     json_t *label = json_loadb(text, size, 0, NULL);
-    const char *typed = field_text(label, "name");
-    bool ok = false;
-    if (field_integer(label, "v") > FOLDER_VERSION)
-        fail(error, "%s: written by a newer release of roomd", path);
-    else if (!room_name_clean(typed, name, error))
-        fail(error, "%s: damaged", path);
-    else
-        ok = !json_object_update_new(tour, json_pack("{sssI}", "name", name, "started",
-                                                     (json_int_t)field_integer(label, "started")));
+    bool ok = field_integer(label, "v") > FOLDER_VERSION
+                  ? fail(error, "%s: written by a newer release of roomd", path)
+                  : room_name_clean(field_text(label, "name"), name, error) ||
+                        fail(error, "%s: damaged", path);
+    if (ok) {
+        memcpy(tour->label, name, sizeof name);
+        tour->started = field_integer(label, "started");
+    }
     json_decref(label);
     free(text);
     return ok;
 }
 
-json_t *entry_named(const json_t *entries, const char *name)
-{
-    size_t index;
-    json_t *entry;
-    json_array_foreach (entries, index, entry)
-        if (room_names_match(field_text(entry, "name"), name))
-            return entry;
-    return NULL;
-}
-
-json_t *room_tally(json_t *rooms, const char *name, json_int_t frames)
-{
-    json_t *room = entry_named(rooms, name);
-    if (!room) {
-        room = json_pack("{sssi}", "name", name, "frames", 0);
-        if (json_array_append_new(rooms, room))
-            return NULL;
-    }
-    json_put(room, "frames", json_integer(field_integer(room, "frames") + frames));
-    return room;
-}
-
-/* Without a last row that a power failure cut off. */
-static int whole_rows(const struct table *table)
-{
-    int count = table_row_count(table);
-    return count - (count && table_unended_line(table) && !*table_text(table, count - 1, TIME));
-}
-
-/* Empty for an unlabelled row. */
-static bool room_of_row(const struct table *table, int row, char room[MAX_ROOM_NAME_BYTES + 1],
+static bool add_stretch(struct taught_tour *tour, const struct tour_list *list, int first, int last,
                         struct error *error)
 {
-    const char *cell = table_text(table, row, ROOM);
-    *room = '\0';
-    return !*cell || room_name_clean(cell, room, error) || table_blame(table, row, error);
+    struct stretch stretch = {.first = first, .last = last};
+    const char *room = tour_list_room(list, first);
+    double start, end;
+    if (*room && !room_name_clean(room, stretch.room, error))
+        return table_blame(list->table, first, error);
+    if (!tour_list_seconds(list, first, &start, error) ||
+        !tour_list_seconds(list, last, &end, error) ||
+        !array_grow(&tour->stretches, tour->stretch_count, sizeof stretch, error))
+        return false;
+    stretch.seconds = end - start;
+    tour->stretches[tour->stretch_count++] = stretch;
+    return true;
 }
 
-static bool count_frames(const char *list, json_t *tour, struct error *error)
+static uint64_t hash_text(uint64_t hash, const char *text)
 {
-    struct table *table = table_open(list, columns, COUNT_OF(columns), error);
-    if (!table)
-        return false;
-    bool ok = true;
-    int rows = whole_rows(table);
-    for (int row = 0, end = 0; ok && row < rows; row = end) {
-        while (end < rows && !strcmp(table_text(table, end, ROOM), table_text(table, row, ROOM)))
-            end++;
-        char room[MAX_ROOM_NAME_BYTES + 1];
-        ok = room_of_row(table, row, room, error);
-        if (ok && *room)
-            room_tally(json_object_get(tour, "rooms"), room, end - row);
+    return XXH3_64bits_withSeed(text, strlen(text), hash);
+}
+
+static void forget_list(struct taught_tour *tour)
+{
+    free(tour->stretches);
+    tour->stretches = NULL;
+    tour->frames = tour->posed_frames = tour->stretch_count = 0;
+    tour->revision = 0;
+    tour->bytes = -1;
+}
+
+static bool read_list(struct taught_tour *tour, struct error *error)
+{
+    struct tour_list list;
+    forget_list(tour);
+    bool ok = tour_list_open(&list, tour->folder, error);
+    for (int row = 0, first = 0; ok && row < list.row_count; row++) {
+        const char *room = tour_list_room(&list, row);
+        tour->frames++;
+        tour->posed_frames += tour_list_has_pose(&list, row);
+        tour->revision = hash_text(hash_text(tour->revision, tour_list_picture(&list, row)), room);
+        if (row + 1 == list.row_count || strcmp(room, tour_list_room(&list, row + 1)) != 0) {
+            ok = add_stretch(tour, &list, first, row, error);
+            first = row + 1;
+        }
     }
-    json_put(tour, "frames", json_integer(rows));
-    table_free(table);
+    tour_list_close(&list);
     return ok;
 }
 
-static json_int_t bytes_in(const char *folder)
+static bool is_unchanged(const struct stat *a, const struct stat *b)
 {
-    json_int_t bytes = 0;
-    DIR *listing = opendir(folder);
+    return a->st_ino == b->st_ino && a->st_size == b->st_size &&
+           a->st_ctim.tv_sec == b->st_ctim.tv_sec && a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
+}
+
+void taught_tour_refresh(struct taught_tour *tour)
+{
+    char path[PATH_MAX];
+    struct stat status = {0};
+    struct error error;
+    bool is_known = path_join(path, tour->folder, TOUR_LIST, &error) && !stat(path, &status) &&
+                    is_unchanged(&status, &tour->list_status) && !*tour->fault.message;
+    tour->list_status = status;
+    bool ok = read_label(tour, &error) && (is_known || read_list(tour, &error));
+    if (!ok)
+        forget_list(tour);
+    tour->fault = ok ? (struct error){0} : error;
+    memcpy(tour->name, tour->label, sizeof tour->name);
+}
+
+bool taught_tour_init(struct taught_tour *tour, const char *folder, struct error *error)
+{
+    *tour = (struct taught_tour){.folder = text_format(error, "%s", folder), .bytes = -1};
+    return tour->folder != NULL;
+}
+
+void taught_tour_release(struct taught_tour *tour)
+{
+    free(tour->folder);
+    free(tour->stretches);
+    *tour = (struct taught_tour){0};
+}
+
+bool taught_tour_check(const struct taught_tour *tour, struct error *error)
+{
+    return !*tour->fault.message ||
+           fail(error, "%s; mend it, or remove the tour '%s'", tour->fault.message, tour->name);
+}
+
+int64_t taught_tour_bytes(struct taught_tour *tour)
+{
+    if (tour->bytes >= 0)
+        return tour->bytes;
+    tour->bytes = 0;
+    DIR *listing = opendir(tour->folder);
     if (!listing)
         return 0;
     struct stat status;
     for (const struct dirent *entry; (entry = readdir(listing));)
         if (!fstatat(dirfd(listing), entry->d_name, &status, 0) && S_ISREG(status.st_mode))
-            bytes += (json_int_t)status.st_blocks * S_BLKSIZE;
+            tour->bytes += (int64_t)status.st_blocks * S_BLKSIZE;
     closedir(listing);
-    return bytes;
+    return tour->bytes;
 }
 
-json_t *tour_folder_describe(const char *folder)
+const char *taught_tour_number(const struct taught_tour *tour)
 {
-    struct error error;
-    char list[PATH_MAX];
-    bool ok = path_join(list, folder, TOUR_LIST, &error);
-    json_t *tour =
-        json_pack("{sosisisIsos[]}", "name", json_text(strrchr(folder, '/') + 1), "started", 0,
-                  "frames", 0, "bytes", bytes_in(folder), "file", json_text(list), "rooms");
-    if (!ok || !read_label(folder, tour, &error) || !count_frames(list, tour, &error))
-        json_put(tour, "error", json_text(error.message));
-    return tour;
-}
-
-static bool row_shows(const struct table *table, int row, const char *room)
-{
-    char name[MAX_ROOM_NAME_BYTES + 1];
-    return room_of_row(table, row, name, &(struct error){0}) && room_names_match(name, room);
-}
-
-static bool write_rows(const struct table *table, const char *room, const char *to, FILE *out,
-                       struct error *error)
-{
-    fputs(TOUR_LIST_HEADER, out);
-    for (int row = 0; row < whole_rows(table); row++) {
-        double seconds;
-        if (!table_number(table, row, TIME, &seconds, error))
-            return false;
-        if (isnan(seconds))
-            return fail(error, "no time") || table_blame(table, row, error);
-        const char *label = row_shows(table, row, room) ? to : table_text(table, row, ROOM);
-        if (label)
-            tour_row_write(out, table_text(table, row, PATH), label, seconds);
-    }
-    return !fflush(out) || fail(error, "out of memory");
-}
-
-static bool rewrite_list(const char *list, const struct table *table, const char *room,
-                         const char *to, struct error *error)
-{
-    if (*table_ignored_columns(table))
-        return fail(error, "%s: has columns that roomd would lose (%s); edit it by hand", list,
-                    table_ignored_columns(table));
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        return fail(error, "out of memory");
-    bool ok = write_rows(table, room, to, out, error) &&
-              file_replace(list, text, size, STATE_FILE_MODE, error);
-    fclose(out);
-    free(text);
-    return ok;
-}
-
-/* A list that was edited by hand may name files elsewhere, which are not ours to delete. */
-static void delete_images(const char *folder, const struct table *table, const char *room)
-{
-    for (int row = 0; row < table_row_count(table); row++) {
-        const char *name = table_text(table, row, PATH);
-        char path[PATH_MAX];
-        if (row_shows(table, row, room) && !strchr(name, '/') &&
-            path_join(path, folder, name, &(struct error){0}))
-            unlink(path);
-    }
-}
-
-bool tour_folder_relabel(const char *folder, const char *room, const char *to, struct error *error)
-{
-    char list[PATH_MAX];
-    if (!path_join(list, folder, TOUR_LIST, error))
-        return false;
-    struct table *table = table_open(list, columns, COUNT_OF(columns), error);
-    bool ok = table && rewrite_list(list, table, room, to, error);
-    if (ok && !to)
-        delete_images(folder, table, room);
-    table_free(table);
-    return ok;
-}
-
-static int delete_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
-/* Of a link to a folder, only the link goes. */
-bool tour_folder_delete(const char *folder, struct error *error)
-{
-    return !nftw(folder, delete_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) || errno == ENOENT ||
-           fail_at(folder, error);
+    return strrchr(tour->folder, '/') + 1;
 }

@@ -1,10 +1,11 @@
 #include "daemon/teaching/tour_writer.h"
 
 #include "core/base/file.h"
+#include "core/base/folder.h"
 #include "core/base/numbers.h"
 #include "core/image/codec.h"
-#include "daemon/state.h"
 #include "daemon/teaching/tour_folder.h"
+#include "wire/state.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -60,7 +61,9 @@ static bool open_files(struct tour_writer *writer)
     if (writer->list < 0)
         return false;
     writer->rows = open_memstream(&writer->row_text, &writer->row_size);
-    return writer->rows && fputs(TOUR_LIST_HEADER, writer->rows) >= 0;
+    if (writer->rows)
+        tour_list_write_header(writer->rows);
+    return writer->rows != NULL;
 }
 
 struct tour_writer *tour_writer_new(const char *hidden, const char *folder, const char *name,
@@ -99,13 +102,14 @@ void tour_writer_free(struct tour_writer *writer)
     if (writer->folder >= 0)
         close(writer->folder);
     if (!writer->is_visible)
-        tour_folder_delete(writer->hidden, &(struct error){0});
+        folder_delete(writer->hidden, &(struct error){0});
     free(writer->row_text);
     free(writer);
 }
 
-bool tour_writer_add(struct tour_writer *writer, const struct image *image, const char *room,
-                     double seconds, struct error *error)
+bool tour_writer_add(struct tour_writer *writer, const struct image *image,
+                     const struct frame *frame, const char *room, double seconds,
+                     struct error *error)
 {
     size_t size;
     uint8_t *jpeg = image_encode_jpeg(image, JPEG_QUALITY, &size, error);
@@ -115,9 +119,9 @@ bool tour_writer_add(struct tour_writer *writer, const struct image *image, cons
     int file = create_file(writer, image_name(writer->added, name));
     bool ok = (file >= 0 && write_at(file, jpeg, size, 0)) || fail_writing(writer, error);
     if (ok) {
-        /* With all of a batch on its way already, the commit's first sync serves for most. */
+        /* Starts write-back now, so that the commit's fsync() calls seldom have to wait. */
         sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
-        tour_row_write(writer->rows, name, room, seconds);
+        tour_list_write_row(writer->rows, name, room, frame, seconds);
         writer->bytes += ROUND_UP(size, DISK_BLOCK);
         writer->added++;
     } else {

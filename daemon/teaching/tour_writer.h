@@ -2,6 +2,7 @@
  * whole images, and all those of the last commit. */
 #pragma once
 
+#include "core/frame/frame.h"
 #include "core/image/image.h"
 
 #include <stdint.h>
@@ -15,8 +16,9 @@ struct tour_writer *tour_writer_new(const char *hidden, const char *folder, cons
 void tour_writer_free(struct tour_writer *writer);
 
 /* After a failure, the frames before it can still be committed. */
-bool tour_writer_add(struct tour_writer *writer, const struct image *image, const char *room,
-                     double seconds, struct error *error);
+bool tour_writer_add(struct tour_writer *writer, const struct image *image,
+                     const struct frame *frame, const char *room, double seconds,
+                     struct error *error);
 /* After a failure, only tour_writer_free() is of use. */
 bool tour_writer_commit(struct tour_writer *writer, struct error *error);
 

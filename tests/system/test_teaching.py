@@ -109,6 +109,8 @@ def test_recording_stops_by_itself(start_robot):
     robot.daemon.ask("teach", room="nothing seen", seconds=0.1)
     robot.daemon.status_when(lambda status: status["teaching"] is None)
     assert [path.name for path in (robot.daemon.state / "tours").iterdir()] == ["1"]
+    last = robot.daemon.ask("status")["last_recording"]
+    assert (last["room"], last["ended"], last["error"]) == ("nothing seen", "time", None)
 
 
 def test_frames_reach_the_disk_without_a_stop(start_robot):
@@ -126,12 +128,14 @@ def test_the_quota_stops_recording_and_not_the_labels(start_robot, roomctl, tmp_
     roomctl("teach", "hall")
     robot.drive(0, 150)
     status = robot.daemon.status_when(lambda status: status["teaching"] is None)
-    assert "quota" in status["problems"][-1]
+    assert "quota" in status["problems"][-1] and status["last_recording"]["ended"] == "quota"
     assert "quota" in roomctl("teach", "--stop", status=1).stderr
     assert "quota" in roomctl("teach", "hall", status=1).stderr
     assert 1 <= robot.daemon.ask("taught")["bytes"] / 2**20 < 1.1
     roomctl("tours", "remove", "1")
-    roomctl("teach", "hall")
+    robot.teach({"hall": 0}, frames=2)
+    assert len(list(robot.daemon.state.rglob("*.jpg"))) == 2, "undo gives up its space"
+    assert "no change" in roomctl("undo", status=1).stderr
 
 
 def test_rooms_and_tours_are_listed_renamed_and_removed(start_robot, roomctl):
@@ -146,7 +150,7 @@ def test_rooms_and_tours_are_listed_renamed_and_removed(start_robot, roomctl):
     roomctl("rooms", "rename", AWKWARD[0], "HALL")
     assert robot.rooms() == {"hall": 10, "den": 9}
     assert "9 frames" in roomctl("rooms", "remove", "den").stdout
-    assert len(list(robot.daemon.state.rglob("*.jpg"))) == robot.rooms()["hall"] == 10
+    assert len(list(robot.daemon.state.glob("tours/[0-9]/*.jpg"))) == robot.rooms()["hall"] == 10
     assert "no room" in roomctl("rooms", "remove", "den", status=1).stderr
 
     roomctl("tours", "rename", "1", "../morning")
@@ -161,7 +165,7 @@ def test_rooms_and_tours_are_listed_renamed_and_removed(start_robot, roomctl):
     assert robot.rooms() == {"hall": 4}
 
 
-def test_removing_a_tour_takes_its_subfolders_and_follows_no_link(start_robot, roomctl, tmp_path):
+def test_erasing_a_tour_takes_its_subfolders_and_follows_no_link(start_robot, roomctl, tmp_path):
     robot = start_robot()
     robot.teach({"hall": 0}, frames=2)
     tours, elsewhere = robot.daemon.state / "tours", tmp_path / "elsewhere"
@@ -170,7 +174,7 @@ def test_removing_a_tour_takes_its_subfolders_and_follows_no_link(start_robot, r
     (tours / "1" / "link").symlink_to(elsewhere)
     (tours / "linked").symlink_to(elsewhere)
     for name in ("1", "linked"):
-        roomctl("tours", "remove", name)
+        roomctl("tours", "erase", name)
     assert list(tours.iterdir()) == [] and len(rows_of(elsewhere / "tour.csv")) == 2
     assert robot.teach({"den": 1}, frames=2)["frames"] == 2
 
@@ -180,7 +184,7 @@ def test_a_torn_row_is_survived_and_a_newer_tour_is_left_alone(start_robot, room
     robot.teach({"hall": 0, "den": 1}, frames=3)
     folder = robot.daemon.state / "tours" / "1"
     whole = (folder / "tour.csv").read_bytes()
-    row = b'"000006.jpg","den",'
+    row = b'"000006.jpg","den",,1.5,2,,,,,'
     for length in range(1, len(row) + 1):
         (folder / "tour.csv").write_bytes(whole + row[:length])
         assert robot.rooms() == {"hall": 3, "den": 3}, row[:length]
@@ -207,3 +211,25 @@ def test_a_model_that_was_written_over_comes_back_with_a_rollback(start_robot, r
         daemon.request(*request)
         daemon.ask("rollback")
         assert installed.read_bytes() == small
+
+
+def test_one_room_that_is_always_wrong_is_named_and_needs_force(start_robot, roomctl):
+    robot = start_robot()
+    robot.teach({"hall": 0, "den": 1}, frames=60)
+    robot.position = 0
+    robot.teach({"hall again": 0}, frames=12)
+    result = roomctl("train", *SMALL, "--json", status=1)
+    assert json.loads(result.stdout)["failing_rooms"] == ["hall again"]
+    assert "'hall again' is right in only" in result.stderr
+    assert robot.daemon.ask("status")["model"] is None
+
+
+def test_a_given_rate_wins_over_the_daemons(start_robot, roomctl, tmp_path):
+    robot = start_robot("--fps", 20)
+    robot.teach({"hall": 0, "den": 1}, frames=20)
+    listed = robot.daemon.state / "tours/1/tour.csv"
+    listed.write_text("path,room,time\n" + "".join(
+        f"{row['path']},{row['room']},{index / 20}\n" for index, row in enumerate(rows_of(listed))))
+    for options, frames in [([], 40), (["--fps", 5], 10)]:
+        result = roomctl("train", *SMALL, "--json", "-o", tmp_path / "m", *options)
+        assert json.loads(result.stdout)["frames"] == frames

@@ -1,0 +1,138 @@
+"""Mending what was taught: stretches, undo, erasing, and whether the model is up to date."""
+import fcntl
+import io
+import json
+import os
+import pty
+import random
+import shutil
+import signal
+
+from PIL import Image
+
+from support.robot import SMALL, rows_of
+
+
+def stretches(robot, tour="1"):
+    return [(stretch["room"], stretch["first"], stretch["last"])
+            for stretch in robot.daemon.ask("stretches", tour=tour)["stretches"]]
+
+
+def taught_files(robot):
+    tours = robot.daemon.state / "tours"
+    return {path.relative_to(tours): path.read_bytes() for path in tours.glob("[0-9]*/*")}
+
+
+def test_a_stretch_is_listed_renamed_trimmed_and_dropped(start_robot, roomctl):
+    robot = start_robot()
+    robot.teach({"lounge": 0, "Kitchen": 1, "hall": 2}, frames=10)
+    assert roomctl("stretches", "1").stdout.splitlines()[2].split() == [
+        "2", "Kitchen", "10", "19", "1.8"]
+    _, jpeg = robot.daemon.request("picture", tour="1", frame=29)
+    assert Image.open(io.BytesIO(jpeg)).size == (160, 120)
+    assert "no frame 30" in robot.daemon.refusal("picture", tour="1", frame=30)
+
+    roomctl("stretches", "1", "rename", "1", "kitchen", "--first", 7)
+    assert stretches(robot) == [("lounge", 0, 6), ("Kitchen", 7, 19), ("hall", 20, 29)]
+    assert "7 to 19" in roomctl("stretches", "1", "trim", "2", "--last", 20, status=1).stderr
+    roomctl("stretches", "1", "trim", "2", "--first", 9, "--last", 11)
+    rows = rows_of(robot.daemon.state / "tours/1/tour.csv")
+    assert [row["path"] for row in rows if row["room"] == "Kitchen"] == [
+        "000009.jpg", "000010.jpg", "000011.jpg"]
+
+    listed = robot.daemon.ask("stretches", tour="1")["revision"]
+    robot.daemon.ask("drop-stretch", tour="1", stretch=1, revision=listed)
+    assert "changed" in robot.daemon.refusal("drop-stretch", tour="1", stretch=1, revision=listed)
+    assert stretches(robot) == [("Kitchen", 0, 2), ("hall", 3, 12)]
+
+
+def test_any_change_is_undone_to_the_byte(start_robot):
+    robot = start_robot()
+    for rooms in ({"a": 0, "b": 1, "c": 2}, {"b": 1}, {"c": 2, "a": 0}):
+        robot.teach(rooms, frames=4)
+    before, pick = taught_files(robot), random.Random(1).choice
+    for _ in range(3):
+        tour, room, to = pick("123"), pick("abc"), pick("xy")
+        for command, arguments in [
+                ("rename-room", dict(room=room, to=to)), ("rename-room", dict(room="a", to="b")),
+                ("remove-room", dict(room=room)), ("remove-tour", dict(tour=tour)),
+                ("rename-tour", dict(tour=tour, to=to)),
+                ("drop-stretch", dict(tour=tour, stretch=1)),
+                ("rename-stretch", dict(tour=tour, stretch=1, to=to, last=1)),
+                ("trim-stretch", dict(tour=tour, stretch=1, first=1, last=2))]:
+            change = robot.daemon.ask(command, **arguments)["undo"]
+            assert taught_files(robot) != before
+            assert robot.daemon.ask("undo")["undone"] == change
+            assert taught_files(robot) == before, change
+    assert robot.daemon.ask("taught")["undo"] is None
+
+
+def test_undo_outlasts_a_refusal_a_recording_and_a_crash(start_robot, roomctl):
+    robot = start_robot()
+    robot.teach({"hall": 0, "den": 1}, frames=2)
+    robot.teach({"den": 1}, frames=3)
+    roomctl("tours", "remove", "2")
+    listed = robot.daemon.state / "tours/1/tour.csv"
+    listed.write_text(listed.read_text().replace("time\n", "time,remark\n"))
+    assert "remark" in roomctl("rooms", "rename", "hall", "b", status=1).stderr
+    assert robot.teach({"attic": 2}, frames=4)["tour"] == "3"
+    robot.daemon.stop(signal.SIGKILL)
+    robot = start_robot()
+    assert "removal of tour '2'" in roomctl("undo").stdout
+    assert robot.rooms() == {"hall": 2, "den": 5, "attic": 4}
+
+
+def test_a_merge_is_confirmed(start_robot, roomctl):
+    robot = start_robot()
+    robot.teach({"Hall": 0, "den": 1}, frames=2)
+    assert robot.daemon.ask("rename-room", room="den", to="hall", merge=False)[
+        "would_merge"] == "Hall"
+    keyboard, terminal = pty.openpty()
+    for answer, status, rooms in [(b"\n", 1, {"Hall": 2, "den": 2}), (b"y\n", 0, {"Hall": 4})]:
+        os.write(keyboard, answer)
+        roomctl("rooms", "rename", "den", "hall", stdin=terminal, status=status)
+        assert robot.rooms() == rooms
+    os.close(keyboard)
+    os.close(terminal)
+
+
+def test_tours_that_share_a_name_are_told_apart(start_robot, roomctl):
+    robot = start_robot()
+    robot.teach({"hall": 0}, frames=2)
+    shutil.copytree(robot.daemon.state / "tours/1", robot.daemon.state / "tours/copy")
+    assert "several" in roomctl("tours", "remove", "1", status=1).stderr
+    assert [tour["name"] for tour in robot.daemon.ask("taught")["tours"]] == ["1 (1)", "1 (copy)"]
+    roomctl("tours", "remove", "1 (copy)")
+    assert sorted(path.name for path in robot.daemon.state.glob("tours/[!.]*")) == ["1"]
+
+
+def test_nothing_changes_during_a_backup(start_robot):
+    robot = start_robot()
+    robot.teach({"hall": 0}, frames=2)
+    folder = os.open(robot.daemon.state / "tours", os.O_RDONLY)
+    fcntl.flock(folder, fcntl.LOCK_SH)
+    assert "backup" in robot.daemon.refusal("remove-tour", tour="1")
+    os.close(folder)
+
+
+def test_status_says_whether_the_running_model_learnt_what_is_taught(start_robot, roomctl,
+                                                                     sim_model, tmp_path):
+    def changed():
+        return robot.daemon.ask("status")["taught_changed"]
+
+    robot = start_robot()
+    robot.daemon.ask("install", sim_model.read_bytes())
+    assert not changed()
+    robot.teach({"hall": 0, "den": 1}, frames=8)
+    assert changed()
+    result = roomctl("train", *SMALL, "--json", "-o", tmp_path / "candidate")
+    assert changed()
+    installed = robot.daemon.ask("install", (tmp_path / "candidate").read_bytes())
+    assert installed["model"] == json.loads(result.stdout)["model"] and not changed()
+    for command, expected in [(["rooms", "rename", "den", "study"], True), (["undo"], False),
+                              (["tours", "rename", "1", "morning"], False), (["rollback"], True)]:
+        roomctl(*command)
+        assert changed() == expected, command
+    robot.daemon.stop()
+    robot = start_robot()
+    assert changed() and "roomctl train" in roomctl("status").stdout
