@@ -1,13 +1,15 @@
-/* roomctl places: what the place memory holds, and clearing it, with or without a daemon. */
-#include "core/loops/places.h"
+/* roomctl places: what the place memory holds, and clearing or shrinking it. */
 #include "cli/command.h"
 #include "cli/print.h"
 #include "core/base/grow.h"
+#include "core/base/limits.h"
 #include "core/base/numbers.h"
+#include "core/memory/maintenance.h"
 #include "core/memory/store_file.h"
 #include "wire/control.h"
 #include "wire/fields.h"
 #include "wire/folders.h"
+#include "wire/state.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +23,7 @@ struct request {
     struct address address;
     const char *state;
     bool clear, json;
+    long shrink; /* 0 if not asked for */
 };
 
 /* The daemon that answers, if any. */
@@ -58,7 +61,7 @@ static char *find_file(const struct request *request, const struct daemon_facts 
         fail(error, "this reads the daemon's file, so run it on the robot; over TCP, "
                     "'roomctl status' gives the number of keyframes");
     else if (folder || state_folder_find(usual, error))
-        return text_format(error, "%s/" PLACES_FILE, folder ? folder : usual);
+        return text_format(error, "%s/" STATE_PLACES, folder ? folder : usual);
     return NULL;
 }
 
@@ -106,6 +109,23 @@ static bool clear(const struct request *request, const struct daemon_facts *daem
     bool cleared = is_daemons ? ask_to_clear(request, error) : store_file_erase(path, error);
     free(path);
     return cleared;
+}
+
+static bool shrink(const struct request *request, const struct daemon_facts *daemon,
+                   struct error *error)
+{
+    int deleted;
+    char *path = find_file(request, daemon, error);
+    const bool shrunk = path &&
+                        (!store_file_in_use(path) ||
+                         fail(error, "%s is in use: stop roomd, then shrink it", path)) &&
+                        maintenance_shrink(path, request->shrink, &deleted, error);
+    free(path);
+    if (shrunk && request->json)
+        print_json(stdout, json_pack("{si}", "deleted", deleted));
+    else if (shrunk)
+        printf("Deleted %d keyframes.\n", deleted);
+    return shrunk;
 }
 
 static void add_group(void *groups, const struct store_group *group)
@@ -190,6 +210,8 @@ static int run(int argc, char **argv)
     struct request request = {0};
     const struct option_spec options[] = {
         {"clear", NULL, "forget every keyframe", .flag = &request.clear},
+        {"shrink", "N", "keep only the N most useful keyframes; stop roomd first",
+         .integer = &request.shrink, .minimum = 1, .maximum = MAX_FRAMES},
         {"state", "DIR", "the state folder, if not the running daemon's or the usual one",
          .text = &request.state},
         {"json", NULL, "print one JSON object", .flag = &request.json},
@@ -201,16 +223,20 @@ static int run(int argc, char **argv)
         .operands = "",
         .description =
             "Shows the saved keyframes behind loop-closure hints, by room and by run, or\n"
-            "clears them. roomd may be running or not.",
+            "clears them; roomd may be running or not. Or deletes the least useful.",
         .options = options,
     };
     int status = options_parse(&usage, argc, argv, NULL);
     if (status != OPTIONS_PROCEED)
         return status;
     struct error error;
+    if (request.clear && request.shrink)
+        return usage_error(usage.command, "give --clear or --shrink, not both");
     struct daemon_facts daemon;
     bool done = find_daemon(&request, &daemon, &error) &&
-                (request.clear ? clear : show)(&request, &daemon, &error);
+                (request.clear    ? clear
+                 : request.shrink ? shrink
+                                  : show)(&request, &daemon, &error);
     json_decref(daemon.status);
     if (!done)
         return command_failed(&error);
@@ -221,4 +247,5 @@ static int run(int argc, char **argv)
     return EXIT_DONE;
 }
 
-const struct command places_command = {COMMANDS_DAEMON, "Show or clear the place memory", run};
+const struct command places_command = {COMMANDS_DAEMON, "Show, shrink or clear the place memory",
+                                       run};

@@ -84,6 +84,17 @@ void places_get_status(const struct places *places, struct places_status *status
     memory_get_status(places->memory, status);
 }
 
+void places_set_pose_look_up(struct places *places, pose_look_up *look_up, void *context)
+{
+    memory_set_pose_look_up(places->memory, look_up, context);
+}
+
+bool places_change_room(struct places *places, const struct room_change *change, int *keyframes,
+                        struct error *error)
+{
+    return memory_change_room(places->memory, change, keyframes, error);
+}
+
 bool places_clear(struct places *places, struct error *error)
 {
     if (!memory_clear(places->memory, error))
@@ -115,7 +126,7 @@ static void search_frame(struct places *places, struct search *search)
         places->next_roll = -places->next_roll;
 }
 
-static enum place_outcome look_up(struct places *places, struct place_match *match)
+static enum place_outcome recognise(struct places *places, struct place_match *match)
 {
     struct search search = {
         .memory = places->memory,
@@ -169,7 +180,7 @@ void places_step(struct places *places, const struct sighting *sighting,
         result->outcome = PLACE_STANDING;
         return;
     }
-    result->outcome = look_up(places, &result->match);
+    result->outcome = recognise(places, &result->match);
     if (sighting->motion == MOTION_MOVED)
         remember(places, identity, result);
 }

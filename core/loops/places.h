@@ -5,9 +5,6 @@
 #include "core/memory/keyframe.h"
 #include "core/motion/front_end.h"
 
-/* The place memory's name in a state folder. */
-#define PLACES_FILE "places.db"
-
 struct places_settings {
     double recent_seconds; /* of travel, within which a keyframe is no loop; standing adds none */
     double min_score;      /* the least score of a hint */
@@ -59,12 +56,14 @@ struct places_status {
     int64_t file_bytes;
     bool storage_failed; /* hints go on from memory, and saving is tried again */
     struct error storage_error;
+    struct error notice; /* what the user should know of the file as it was found, or empty */
 };
 
 struct places;
 
 /* `path` is the SQLite file, made if missing, or NULL for a memory that ends with the object.
- * A file that cannot be used is left alone and shows in the status: it is no failure here. */
+ * A file that cannot be used is left alone and shows in the status: it is no failure here.
+ * One that holds more than the settings allow keeps it all, and grows no further. */
 struct places *places_new(const struct places_settings *settings, const char *path,
                           struct error *error);
 /* Does not save. */
@@ -80,6 +79,22 @@ void places_step(struct places *places, const struct sighting *sighting,
 
 /* Writes what is unsaved, in one transaction. Steps do so too whenever a batch is full. */
 void places_save(struct places *places);
+
+/* The robot's pose at a frame may arrive after it. `look_up` is called for each new keyframe just
+ * before it is saved, and may set the frame's map, pose and odometry. */
+typedef void pose_look_up(void *context, struct frame *frame);
+void places_set_pose_look_up(struct places *places, pose_look_up *look_up, void *context);
+
+struct room_change {
+    const char *room;
+    const char *new_name; /* NULL erases the room's keyframes, and leaves no trace in the file */
+    void (*erased)(void *context, const struct keyframe *keyframe); /* called for each */
+    void *context;
+};
+
+/* Counts the room's keyframes into `keyframes`. */
+bool places_change_room(struct places *places, const struct room_change *change, int *keyframes,
+                        struct error *error);
 
 /* Forgets every keyframe, on disk too. */
 bool places_clear(struct places *places, struct error *error);

@@ -5,8 +5,10 @@
 
 #include "core/base/grow.h"
 #include "core/base/numbers.h"
+#include "core/memory/old_poses.h"
 #include "core/memory/store.h"
 #include "core/memory/store_file.h"
+#include "core/tour/names.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -30,7 +32,9 @@ struct entry {
 };
 
 struct memory {
-    int capacity, count;
+    int cap;      /* by the settings */
+    int capacity; /* more, if the file already held more */
+    int count;
     struct inverted_index *index;
     struct entry *entries; /* by slot */
     int *similarity;
@@ -42,7 +46,9 @@ struct memory {
     bool loading;
     bool read_only; /* after a failed read: writing could make damage worse */
     bool failed;
-    struct error failure;
+    struct error failure, notice;
+    pose_look_up *look_up;
+    void *look_up_context;
     int unsaved[MAX_UNSAVED], unsaved_count; /* slots, oldest first */
     int64_t evicted[MAX_UNSAVED];            /* ids still on disk; each made room for an unsaved */
     int evicted_count;
@@ -61,27 +67,45 @@ static bool note_read(struct memory *memory, bool succeeded)
     return note(memory, succeeded);
 }
 
+static void open_file(struct memory *memory)
+{
+    int stored = 0;
+    memory->store = store_open(memory->path, &memory->failure);
+    memory->loading = note(memory, memory->store) && memory->path &&
+                      note_read(memory, store_count(memory->store, &stored, &memory->failure));
+    memory->capacity = CLAMP(stored, memory->cap, MAX_KEYFRAME_CAP);
+    if (stored > memory->cap)
+        fail(&memory->notice,
+             "%s holds %d keyframes, more than the %d that the settings allow. All are kept: raise "
+             "max_keyframes and max_mebibytes, or stop roomd and run 'roomctl places --shrink %d'",
+             memory->path, stored, memory->cap, memory->cap);
+    if (memory->loading && !old_poses_import(memory->store, memory->path, &memory->notice))
+        fail(&memory->notice, "the poses of an earlier roomd-ros2 were not imported: %s",
+             memory->notice.message);
+}
+
+static bool make_index(struct memory *memory, struct error *error)
+{
+    const int slots = inverted_index_slot_limit(memory->capacity);
+    return (memory->index = inverted_index_new(memory->capacity, error)) &&
+           (memory->entries = allocate(slots, sizeof *memory->entries, error)) &&
+           (memory->similarity = allocate(slots, sizeof *memory->similarity, error));
+}
+
 struct memory *memory_new(const struct places_settings *settings, const char *path,
                           struct error *error)
 {
-    int64_t fitting = ((int64_t)settings->max_mebibytes << 20) / STORED_KEYFRAME_BYTES;
-    int capacity = CLAMP(MIN(settings->max_keyframes, fitting - SPARE_FILE_KEYFRAMES),
-                         MIN_KEYFRAME_CAP, MAX_KEYFRAME_CAP);
-    int slots = inverted_index_slot_limit(capacity);
+    const int64_t fitting = ((int64_t)settings->max_mebibytes << 20) / STORED_KEYFRAME_BYTES;
     struct memory *memory = allocate(1, sizeof *memory, error);
-    if (!memory || !(memory->index = inverted_index_new(capacity, error)) ||
-        !(memory->entries = allocate(slots, sizeof *memory->entries, error)) ||
-        !(memory->similarity = allocate(slots, sizeof *memory->similarity, error)) ||
-        (path && !(memory->path = text_format(error, "%s", path)))) {
-        memory_free(memory);
-        return NULL;
+    if (memory && (!path || (memory->path = text_format(error, "%s", path)))) {
+        memory->cap = CLAMP(MIN(settings->max_keyframes, fitting - SPARE_FILE_KEYFRAMES),
+                            MIN_KEYFRAME_CAP, MAX_KEYFRAME_CAP);
+        open_file(memory);
+        if (make_index(memory, error))
+            return memory;
     }
-    memory->capacity = capacity;
-    memory->store = store_open(path, &memory->failure);
-    memory->loading = note(memory, memory->store) && path;
-    if (memory->loading)
-        note(memory, store_trim(memory->store, capacity, &memory->failure));
-    return memory;
+    memory_free(memory);
+    return NULL;
 }
 
 static void free_unsaved(struct memory *memory)
@@ -130,7 +154,9 @@ static bool load_batch(struct memory *memory)
             return true;
         }
         if (memory->count == memory->capacity)
-            return false; /* the trim failed, and said why */
+            return fail(&memory->failure,
+                        "%s holds too many keyframes: run 'roomctl places --shrink %d'",
+                        memory->path, memory->cap);
         enter(memory, &keyframe, -INFINITY);
     }
     return true;
@@ -181,6 +207,8 @@ static bool write_changes(struct memory *memory)
     for (int i = 0; written && i < memory->unsaved_count; i++) {
         const struct entry *entry = &memory->entries[memory->unsaved[i]];
         entry->unsaved->worth = entry->worth;
+        if (memory->look_up)
+            memory->look_up(memory->look_up_context, &entry->unsaved->identity.frame);
         written = store_insert(store, entry->unsaved, error);
     }
     for (int slot = 0; written && slot < memory->slot_count; slot++) {
@@ -202,6 +230,12 @@ void memory_save(struct memory *memory)
     free_unsaved(memory);
 }
 
+void memory_set_pose_look_up(struct memory *memory, pose_look_up *look_up, void *context)
+{
+    memory->look_up = look_up;
+    memory->look_up_context = context;
+}
+
 bool memory_clear(struct memory *memory, struct error *error)
 {
     struct inverted_index *empty = inverted_index_new(memory->capacity, error);
@@ -216,7 +250,10 @@ bool memory_clear(struct memory *memory, struct error *error)
     inverted_index_free(memory->index);
     memory->index = empty;
     free_unsaved(memory);
+    memset(memory->entries, 0, memory->slot_count * sizeof *memory->entries);
     memory->count = memory->slot_count = 0;
+    memory->capacity = memory->cap;
+    memory->notice = (struct error){0};
     memory->loading = memory->read_only = false;
     memory->store = store_open(memory->path, &memory->failure);
     memory->failed = !memory->store;
@@ -230,6 +267,7 @@ void memory_get_status(const struct memory *memory, struct places_status *status
         .unsaved = memory->unsaved_count,
         .file_bytes = memory->store ? store_bytes(memory->store) : 0,
         .storage_failed = memory->failed,
+        .notice = memory->notice,
     };
     if (memory->failed)
         status->storage_error = memory->failure;
@@ -313,6 +351,14 @@ static int least_worthy(const struct memory *memory)
     return least;
 }
 
+static void leave(struct memory *memory, int slot)
+{
+    free(memory->entries[slot].unsaved);
+    memory->entries[slot] = (struct entry){0};
+    inverted_index_remove(memory->index, slot);
+    memory->count--;
+}
+
 static void evict(struct memory *memory, int slot, struct place_result *result)
 {
     struct entry *entry = &memory->entries[slot];
@@ -325,10 +371,37 @@ static void evict(struct memory *memory, int slot, struct place_result *result)
         kept += memory->unsaved[i] != slot;
     }
     memory->unsaved_count = kept;
-    free(entry->unsaved);
-    *entry = (struct entry){0};
-    inverted_index_remove(memory->index, slot);
-    memory->count--;
+    leave(memory, slot);
+}
+
+static bool erase_room(struct memory *memory, const struct room_change *change, int *keyframes)
+{
+    bool erased = true;
+    for (int slot = 0; erased && slot < memory->slot_count; slot++) {
+        struct keyframe identity;
+        if (memory->entries[slot].id == 0)
+            continue;
+        erased = memory_read_identity(memory, slot, &identity);
+        if (erased && room_names_match(identity.room, change->room)) {
+            leave(memory, slot);
+            change->erased(change->context, &identity);
+        }
+    }
+    return erased &&
+           store_change_room(memory->store, change->room, NULL, keyframes, &memory->failure) &&
+           store_scrub(memory->store, &memory->failure);
+}
+
+bool memory_change_room(struct memory *memory, const struct room_change *change, int *keyframes,
+                        struct error *error)
+{
+    memory_save(memory);
+    const bool is_all_saved = memory->store && !memory->read_only && memory->unsaved_count == 0;
+    return (is_all_saved &&
+            (change->new_name ? store_change_room(memory->store, change->room, change->new_name,
+                                                  keyframes, &memory->failure)
+                              : erase_room(memory, change, keyframes))) ||
+           fail(error, "%s", memory->failure.message);
 }
 
 void memory_add(struct memory *memory, const struct view *view, const struct keyframe *identity,
@@ -337,6 +410,9 @@ void memory_add(struct memory *memory, const struct view *view, const struct key
     struct stored_keyframe *keyframe = allocate(1, sizeof *keyframe, &memory->failure);
     if (!note(memory, keyframe))
         return;
+    /* Before this one joins, to give its pose time to arrive. */
+    if (memory->unsaved_count > 0 && memory->unsaved_count % BATCH_KEYFRAMES == 0)
+        memory_save(memory);
     int64_t id = memory->last_id + 1;
     *keyframe =
         (struct stored_keyframe){.id = id, .worth = id, .identity = *identity, .view = *view};
@@ -349,6 +425,4 @@ void memory_add(struct memory *memory, const struct view *view, const struct key
     memory->entries[slot].unsaved = keyframe;
     memory->unsaved[memory->unsaved_count++] = slot;
     result->added = true;
-    if (memory->unsaved_count % BATCH_KEYFRAMES == 0)
-        memory_save(memory);
 }

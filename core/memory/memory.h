@@ -9,12 +9,15 @@ enum { NO_SLOT = -1 };
 
 struct memory;
 
-/* These six are as their namesakes in places.h. */
+/* These are as their namesakes in places.h. */
 struct memory *memory_new(const struct places_settings *settings, const char *path,
                           struct error *error);
 void memory_free(struct memory *memory);
 bool memory_load_more(struct memory *memory);
 void memory_save(struct memory *memory);
+void memory_set_pose_look_up(struct memory *memory, pose_look_up *look_up, void *context);
+bool memory_change_room(struct memory *memory, const struct room_change *change, int *keyframes,
+                        struct error *error);
 bool memory_clear(struct memory *memory, struct error *error);
 void memory_get_status(const struct memory *memory, struct places_status *status);
 

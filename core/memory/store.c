@@ -2,7 +2,9 @@
 #include "core/memory/store.h"
 
 #include "core/memory/store_file.h"
+#include "core/tour/names.h"
 
+#include <math.h>
 #include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +14,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "stored blobs are little-endian");
 
 enum statement {
+    COUNT,
     READ_NEXT,
     READ_KEYPOINTS,
     READ_IDENTITY,
@@ -23,26 +26,37 @@ enum statement {
     INSERT_KEYPOINTS,
     DELETE,
     SET_WORTH,
-    TRIM,
+    SET_POSE,
+    SHRINK,
+    RENAME_ROOM,
+    ERASE_ROOM,
     STATEMENT_COUNT
 };
 
-/* Where one has parameters, the first is a number. */
+#define POSE_COLUMNS "map, x, y, heading, covariance, odom_epoch, odom_x, odom_y, odom_heading"
+
 static const char *const SQL[STATEMENT_COUNT] = {
-    [READ_NEXT] = ("SELECT id, worth, layout, terms FROM keyframes JOIN summaries USING (id)"
+    [COUNT] = "SELECT count(*) FROM keyframes",
+    [READ_NEXT] = ("SELECT id, worth, gist, words, map FROM keyframes JOIN summaries USING (id)"
                    " WHERE id > ? ORDER BY id LIMIT 1"),
-    [READ_KEYPOINTS] = "SELECT kinds, positions, patches FROM spots WHERE id = ?",
-    [READ_IDENTITY] = "SELECT run, frame, stamp, room FROM keyframes WHERE id = ?",
+    [READ_KEYPOINTS] = "SELECT kinds, positions, descriptors FROM keypoints WHERE id = ?",
+    [READ_IDENTITY] =
+        ("SELECT run, frame, stamp, room, " POSE_COLUMNS " FROM keyframes WHERE id = ?"),
     [BEGIN] = "BEGIN",
     [COMMIT] = "COMMIT",
     [ROLLBACK] = "ROLLBACK",
-    [INSERT_KEYFRAME] = "INSERT INTO keyframes VALUES (?, ?, ?, ?, ?, ?)",
+    [INSERT_KEYFRAME] = ("INSERT INTO keyframes (id, worth, run, frame, stamp, room)"
+                         " VALUES (?, ?, ?, ?, ?, ?)"),
     [INSERT_SUMMARY] = "INSERT INTO summaries VALUES (?, ?, ?)",
-    [INSERT_KEYPOINTS] = "INSERT INTO spots VALUES (?, ?, ?, ?)",
+    [INSERT_KEYPOINTS] = "INSERT INTO keypoints VALUES (?, ?, ?, ?)",
     [DELETE] = "DELETE FROM keyframes WHERE id = ?",
     [SET_WORTH] = "UPDATE keyframes SET worth = ?2 WHERE id = ?1",
-    [TRIM] = ("DELETE FROM keyframes WHERE id IN"
-              " (SELECT id FROM keyframes ORDER BY worth DESC, id DESC LIMIT -1 OFFSET ?)"),
+    [SET_POSE] = ("UPDATE keyframes SET (" POSE_COLUMNS ") = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"
+                  " WHERE id = ?1"),
+    [RENAME_ROOM] = "UPDATE keyframes SET room = ?2 WHERE room_names_match(room, ?1)",
+    [ERASE_ROOM] = "DELETE FROM keyframes WHERE room_names_match(room, ?1)",
+    [SHRINK] = ("DELETE FROM keyframes WHERE id IN"
+                " (SELECT id FROM keyframes ORDER BY worth DESC, id DESC LIMIT -1 OFFSET ?)"),
 };
 
 struct store {
@@ -50,12 +64,23 @@ struct store {
     sqlite3_stmt *statements[STATEMENT_COUNT];
 };
 
+static void match_room_names(sqlite3_context *context, int count, sqlite3_value **names)
+{
+    (void)count;
+    const char *a = (const char *)sqlite3_value_text(names[0]);
+    const char *b = (const char *)sqlite3_value_text(names[1]);
+    sqlite3_result_int(context, a && b && room_names_match(a, b));
+}
+
 struct store *store_open(const char *path, struct error *error)
 {
     struct store *store = allocate(1, sizeof *store, error);
     if (!store)
         return NULL;
-    bool ready = store_file_open(&store->file, path, error);
+    bool ready = store_file_open(&store->file, path, error) &&
+                 (sqlite3_create_function(store->file.database, "room_names_match", 2, SQLITE_UTF8,
+                                          NULL, match_room_names, NULL, NULL) == SQLITE_OK ||
+                  store_file_failed(&store->file, error));
     for (int i = 0; ready && i < STATEMENT_COUNT; i++)
         ready = sqlite3_prepare_v2(store->file.database, SQL[i], -1, &store->statements[i], NULL) ==
                     SQLITE_OK ||
@@ -111,6 +136,12 @@ static bool read_blob(sqlite3_stmt *row, int column, void *target, size_t size)
     return true;
 }
 
+static bool read_text(sqlite3_stmt *row, int column, char *target, size_t size)
+{
+    const unsigned char *text = sqlite3_column_text(row, column);
+    return text && (size_t)snprintf(target, size, "%s", text) < size;
+}
+
 static bool read_summary(sqlite3_stmt *row, struct stored_keyframe *keyframe)
 {
     struct index_key *key = &keyframe->view.key;
@@ -118,12 +149,22 @@ static bool read_summary(sqlite3_stmt *row, struct stored_keyframe *keyframe)
     keyframe->id = sqlite3_column_int64(row, 0);
     keyframe->worth = sqlite3_column_int64(row, 1);
     key->word_count = count;
-    bool sound = keyframe->id < INT64_MAX / 2 && count <= MAX_KEYPOINTS &&
-                 read_blob(row, 2, key->gist, GIST_BYTES) &&
-                 read_blob(row, 3, key->words, count * sizeof(struct visual_word));
+    bool sound =
+        keyframe->id < INT64_MAX / 2 && count <= MAX_KEYPOINTS &&
+        read_text(row, 4, keyframe->identity.frame.map, sizeof keyframe->identity.frame.map) &&
+        read_blob(row, 2, key->gist, GIST_BYTES) &&
+        read_blob(row, 3, key->words, count * sizeof(struct visual_word));
     for (size_t i = 0; sound && i < count; i++)
         sound = key->words[i].id < WORD_COUNT;
     return sound;
+}
+
+bool store_count(struct store *store, int *keyframes, struct error *error)
+{
+    sqlite3_stmt *row = store->statements[COUNT];
+    int code = sqlite3_step(row);
+    *keyframes = sqlite3_column_int(row, 0);
+    return end_read(store, row, code, code == SQLITE_ROW, error);
 }
 
 bool store_read_next(struct store *store, int64_t after, struct stored_keyframe *keyframe,
@@ -157,18 +198,31 @@ bool store_read_keypoints(struct store *store, int64_t id, struct keypoints *key
     return end_read(store, row, code, code == SQLITE_ROW && read_keypoints(row, keypoints), error);
 }
 
-static bool read_text(sqlite3_stmt *row, int column, char *target, size_t size)
+/* SQLite stores NAN as NULL. */
+static struct pose read_pose(sqlite3_stmt *row, int column)
 {
-    const unsigned char *text = sqlite3_column_text(row, column);
-    return text && (size_t)snprintf(target, size, "%s", text) < size;
+    const bool has_heading = sqlite3_column_type(row, column + 2) != SQLITE_NULL;
+    return (struct pose){sqlite3_column_double(row, column), sqlite3_column_double(row, column + 1),
+                         has_heading ? sqlite3_column_double(row, column + 2) : NAN};
 }
 
 static bool read_identity(sqlite3_stmt *row, struct keyframe *identity)
 {
-    identity->frame.number = sqlite3_column_int64(row, 1);
-    identity->frame.stamp = sqlite3_column_int64(row, 2);
+    struct frame *frame = &identity->frame;
+    *frame = (struct frame){
+        .number = sqlite3_column_int64(row, 1),
+        .stamp = sqlite3_column_int64(row, 2),
+        .has_pose = sqlite3_column_type(row, 5) != SQLITE_NULL,
+        .pose = read_pose(row, 5),
+        .has_odometry = sqlite3_column_type(row, 9) != SQLITE_NULL,
+        .odometry_epoch = sqlite3_column_int64(row, 9),
+        .odometry = read_pose(row, 10),
+    };
     return read_text(row, 0, identity->run, sizeof identity->run) &&
-           read_text(row, 3, identity->room, sizeof identity->room);
+           read_text(row, 3, identity->room, sizeof identity->room) &&
+           read_text(row, 4, frame->map, sizeof frame->map) &&
+           (!frame->has_pose ||
+            read_blob(row, 8, frame->pose_covariance, sizeof frame->pose_covariance));
 }
 
 bool store_read_identity(struct store *store, int64_t id, struct keyframe *identity,
@@ -217,7 +271,8 @@ bool store_insert(struct store *store, const struct stored_keyframe *keyframe, s
     sqlite3_bind_blob(fine, 4, keypoints->descriptors,
                       keypoint_count(keypoints) * sizeof(struct descriptor), SQLITE_STATIC);
 
-    return run(store, names, error) && run(store, coarse, error) && run(store, fine, error);
+    return run(store, names, error) && run(store, coarse, error) && run(store, fine, error) &&
+           store_set_pose(store, keyframe->id, &keyframe->identity.frame, error);
 }
 
 bool store_delete(struct store *store, int64_t id, struct error *error)
@@ -232,11 +287,57 @@ bool store_set_worth(struct store *store, int64_t id, int64_t worth, struct erro
     return run(store, update, error);
 }
 
-bool store_trim(struct store *store, int count, struct error *error)
+static void bind_pose(sqlite3_stmt *statement, int parameter, struct pose pose)
 {
-    return run(store, statement_for(store, TRIM, count), error) &&
-           (sqlite3_changes(store->file.database) == 0 ||
-            store_file_execute(&store->file, "PRAGMA incremental_vacuum", error));
+    sqlite3_bind_double(statement, parameter, pose.x);
+    sqlite3_bind_double(statement, parameter + 1, pose.y);
+    sqlite3_bind_double(statement, parameter + 2, pose.heading);
+}
+
+bool store_set_pose(struct store *store, int64_t id, const struct frame *frame, struct error *error)
+{
+    sqlite3_clear_bindings(store->statements[SET_POSE]);
+    sqlite3_stmt *update = statement_for(store, SET_POSE, id);
+    sqlite3_bind_text(update, 2, frame->map, -1, SQLITE_STATIC);
+    if (frame->has_pose) {
+        bind_pose(update, 3, frame->pose);
+        sqlite3_bind_blob(update, 6, frame->pose_covariance, sizeof frame->pose_covariance,
+                          SQLITE_STATIC);
+    }
+    if (frame->has_odometry) {
+        sqlite3_bind_int64(update, 7, frame->odometry_epoch);
+        bind_pose(update, 8, frame->odometry);
+    }
+    return run(store, update, error);
+}
+
+static bool run_counting(struct store *store, sqlite3_stmt *statement, int *rows,
+                         struct error *error)
+{
+    const bool done = run(store, statement, error);
+    *rows = done ? sqlite3_changes(store->file.database) : 0;
+    return done;
+}
+
+bool store_shrink(struct store *store, int kept, int *deleted, struct error *error)
+{
+    return run_counting(store, statement_for(store, SHRINK, kept), deleted, error) &&
+           store_file_execute(&store->file, "PRAGMA incremental_vacuum", error);
+}
+
+bool store_change_room(struct store *store, const char *room, const char *new_name, int *keyframes,
+                       struct error *error)
+{
+    sqlite3_stmt *change = store->statements[new_name ? RENAME_ROOM : ERASE_ROOM];
+    sqlite3_bind_text(change, 1, room, -1, SQLITE_STATIC);
+    if (new_name)
+        sqlite3_bind_text(change, 2, new_name, -1, SQLITE_STATIC);
+    return run_counting(store, change, keyframes, error);
+}
+
+bool store_scrub(struct store *store, struct error *error)
+{
+    return store_file_execute(&store->file, "VACUUM", error);
 }
 
 bool store_erase(struct store *store, struct error *error)

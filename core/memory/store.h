@@ -17,11 +17,14 @@ struct stored_keyframe {
 struct store;
 
 /* Opens for writing, which one process at a time may do, and makes the file if it is missing.
- * NULL names a temporary file. A newer or foreign file is refused and left as it is. */
+ * NULL names a temporary file. An older format is upgraded. A newer or foreign file is refused and
+ * left as it is. */
 struct store *store_open(const char *path, struct error *error);
 void store_free(struct store *store);
 
-/* Fills `id`, `worth` and the view's key for the first keyframe with an id above `after`.
+bool store_count(struct store *store, int *keyframes, struct error *error);
+
+/* Fills `id`, `worth`, the map and the view's key for the first keyframe with an id above `after`.
  * `id` is 0 if there is none. */
 bool store_read_next(struct store *store, int64_t after, struct stored_keyframe *keyframe,
                      struct error *error);
@@ -38,8 +41,19 @@ bool store_end(struct store *store, bool keep, struct error *error);
 bool store_insert(struct store *store, const struct stored_keyframe *keyframe, struct error *error);
 bool store_delete(struct store *store, int64_t id, struct error *error);
 bool store_set_worth(struct store *store, int64_t id, int64_t worth, struct error *error);
-/* Deletes all but the `count` worthiest, and shrinks the file. */
-bool store_trim(struct store *store, int count, struct error *error);
+/* Sets the map, pose and odometry to those of `frame`. */
+bool store_set_pose(struct store *store, int64_t id, const struct frame *frame,
+                    struct error *error);
+
+/* These are transactions of their own. */
+
+/* Deletes all but the `kept` worthiest, and shrinks the file. */
+bool store_shrink(struct store *store, int kept, int *deleted, struct error *error);
+/* Renames a room's keyframes, or deletes them if `new_name` is NULL. */
+bool store_change_room(struct store *store, const char *room, const char *new_name, int *keyframes,
+                       struct error *error);
+/* Rewrites the file, so that nothing deleted is left in its free space. */
+bool store_scrub(struct store *store, struct error *error);
 
 /* Deletes the file. Only store_free() may follow, unless this fails. */
 bool store_erase(struct store *store, struct error *error);

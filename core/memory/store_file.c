@@ -12,21 +12,28 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-enum { APPLICATION_ID = 0x726d706c /* "rmpl" */, FORMAT_VERSION = 1, BUSY_MILLISECONDS = 500 };
+enum { APPLICATION_ID = 0x726d706c /* "rmpl" */, FORMAT_VERSION = 2, BUSY_MILLISECONDS = 500 };
 
-/* Three tables, so that a change of worth rewrites no features, and loading reads no keypoints. */
-#define SCHEMA                                                                                     \
-    "PRAGMA auto_vacuum = INCREMENTAL;"                                                            \
-    "BEGIN;"                                                                                       \
-    "CREATE TABLE keyframes (id INTEGER PRIMARY KEY, worth INTEGER NOT NULL, run TEXT NOT NULL,"   \
-    " frame INTEGER NOT NULL, stamp INTEGER NOT NULL, room TEXT NOT NULL);"                        \
-    "CREATE TABLE summaries (id INTEGER PRIMARY KEY, layout BLOB NOT NULL, terms BLOB NOT NULL);"  \
-    "CREATE TABLE spots (id INTEGER PRIMARY KEY, kinds BLOB NOT NULL, positions BLOB NOT NULL,"    \
-    " patches BLOB NOT NULL);"                                                                     \
-    "CREATE TRIGGER forget AFTER DELETE ON keyframes BEGIN"                                        \
-    " DELETE FROM summaries WHERE id = old.id; DELETE FROM spots WHERE id = old.id; END;"          \
-    "PRAGMA application_id = %d; PRAGMA user_version = %d;"                                        \
-    "COMMIT;"
+/* UPGRADES[n] turns format n into n + 1, and a new file goes through them all. There are three
+ * tables so that a change of worth rewrites no features, and loading reads no keypoints. */
+static const char *const UPGRADES[FORMAT_VERSION] = {
+    "CREATE TABLE keyframes (id INTEGER PRIMARY KEY, worth INTEGER NOT NULL, run TEXT NOT NULL,"
+    " frame INTEGER NOT NULL, stamp INTEGER NOT NULL, room TEXT NOT NULL);"
+    "CREATE TABLE summaries (id INTEGER PRIMARY KEY, layout BLOB NOT NULL, terms BLOB NOT NULL);"
+    "CREATE TABLE spots (id INTEGER PRIMARY KEY, kinds BLOB NOT NULL, positions BLOB NOT NULL,"
+    " patches BLOB NOT NULL);"
+    "CREATE TRIGGER forget AFTER DELETE ON keyframes BEGIN"
+    " DELETE FROM summaries WHERE id = old.id; DELETE FROM spots WHERE id = old.id; END;",
+
+    "ALTER TABLE summaries RENAME layout TO gist; ALTER TABLE summaries RENAME terms TO words;"
+    "ALTER TABLE spots RENAME patches TO descriptors; ALTER TABLE spots RENAME TO keypoints;"
+    "ALTER TABLE keyframes ADD revisits INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE keyframes ADD map TEXT NOT NULL DEFAULT '';"
+    "ALTER TABLE keyframes ADD x REAL; ALTER TABLE keyframes ADD y REAL;"
+    "ALTER TABLE keyframes ADD heading REAL; ALTER TABLE keyframes ADD covariance BLOB;"
+    "ALTER TABLE keyframes ADD odom_epoch INTEGER; ALTER TABLE keyframes ADD odom_x REAL;"
+    "ALTER TABLE keyframes ADD odom_y REAL; ALTER TABLE keyframes ADD odom_heading REAL;",
+};
 
 /* A rollback journal, since a write-ahead log would put every keyframe on the SD card twice. */
 #define TUNING                                                                                     \
@@ -64,13 +71,14 @@ bool store_file_execute(const struct store_file *file, const char *sql, struct e
            store_file_failed(file, error);
 }
 
-static enum contents judge_header(const struct store_file *file, sqlite3_stmt *header,
+static enum contents judge_header(struct store_file *file, sqlite3_stmt *header,
                                   struct error *error)
 {
     int application = sqlite3_column_int(header, 0), version = sqlite3_column_int(header, 1);
     if (application == 0 && sqlite3_column_int(header, 2) == 0)
         return CONTENTS_EMPTY;
-    if (application != APPLICATION_ID)
+    file->version = version;
+    if (application != APPLICATION_ID || version < 1)
         fail(error, "%s is another program's database, not a place memory", file->name);
     else if (version > FORMAT_VERSION)
         fail(error, "%s was written by a newer roomd (format %d; this one reads %d)", file->name,
@@ -81,15 +89,20 @@ static enum contents judge_header(const struct store_file *file, sqlite3_stmt *h
 }
 
 /* Even a reader asks to write, as it may have to undo what a crash left half done. */
+static bool open_database(struct store_file *file, const char *path)
+{
+    return sqlite3_open_v2(path ? path : "", &file->database, SQLITE_OPEN_READWRITE, NULL) ==
+               SQLITE_OK &&
+           sqlite3_busy_timeout(file->database, BUSY_MILLISECONDS) == SQLITE_OK;
+}
+
 static enum contents connect_to(struct store_file *file, const char *path, struct error *error)
 {
     static const char query[] = "SELECT *, (SELECT count(*) FROM sqlite_schema)"
                                 " FROM pragma_application_id, pragma_user_version";
     sqlite3_stmt *header = NULL;
     enum contents contents;
-    if (sqlite3_open_v2(path ? path : "", &file->database, SQLITE_OPEN_READWRITE, NULL) ==
-            SQLITE_OK &&
-        sqlite3_busy_timeout(file->database, BUSY_MILLISECONDS) == SQLITE_OK &&
+    if (open_database(file, path) &&
         sqlite3_prepare_v2(file->database, query, -1, &header, NULL) == SQLITE_OK &&
         sqlite3_step(header) == SQLITE_ROW) {
         contents = judge_header(file, header, error);
@@ -118,6 +131,24 @@ static bool claim(struct store_file *file, int flags, struct error *error)
                 errno == EWOULDBLOCK ? "in use by a running roomd" : strerror(errno));
 }
 
+bool store_file_connect(struct store_file *file, const char *path, struct error *error)
+{
+    return name_file(file, path, error) &&
+           (open_database(file, path) || store_file_failed(file, error));
+}
+
+/* In one transaction, which closing the file rolls back after a failure. */
+static bool upgrade(struct store_file *file, struct error *error)
+{
+    char header[96];
+    snprintf(header, sizeof header, "PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
+             APPLICATION_ID, FORMAT_VERSION);
+    bool upgraded = store_file_execute(file, "PRAGMA auto_vacuum = INCREMENTAL; BEGIN", error);
+    while (upgraded && file->version < FORMAT_VERSION)
+        upgraded = store_file_execute(file, UPGRADES[file->version++], error);
+    return upgraded && store_file_execute(file, header, error);
+}
+
 bool store_file_open(struct store_file *file, const char *path, struct error *error)
 {
     if (!name_file(file, path, error) || (path && !claim(file, O_CREAT, error)))
@@ -126,9 +157,7 @@ bool store_file_open(struct store_file *file, const char *path, struct error *er
     if ((contents != CONTENTS_EMPTY && contents != CONTENTS_OURS) ||
         !store_file_execute(file, TUNING, error))
         return false;
-    char schema[sizeof SCHEMA + 32];
-    snprintf(schema, sizeof schema, SCHEMA, APPLICATION_ID, FORMAT_VERSION);
-    return contents == CONTENTS_OURS || store_file_execute(file, schema, error);
+    return file->version == FORMAT_VERSION || upgrade(file, error);
 }
 
 void store_file_close(struct store_file *file)
@@ -149,7 +178,7 @@ bool store_file_in_use(const char *path)
     return in_use;
 }
 
-static bool is_missing(const char *path)
+bool store_file_is_missing(const char *path)
 {
     return access(path, F_OK) != 0 && errno == ENOENT;
 }
@@ -172,7 +201,7 @@ bool store_file_delete(const struct store_file *file, struct error *error)
 
 bool store_file_erase(const char *path, struct error *error)
 {
-    if (is_missing(path))
+    if (store_file_is_missing(path))
         return true;
     struct store_file file;
     bool erased = name_file(&file, path, error) && claim(&file, 0, error) &&
@@ -213,7 +242,7 @@ bool store_file_survey(const char *path, enum store_grouping grouping,
                        struct error *error)
 {
     struct store_file file;
-    if (is_missing(path))
+    if (store_file_is_missing(path))
         return true;
     if (!name_file(&file, path, error))
         return false;

@@ -9,9 +9,13 @@
 struct store_file {
     struct sqlite3 *database;
     char *name;
-    int lock; /* a descriptor, or -1 */
+    int lock;    /* a descriptor, or -1 */
+    int version; /* of the format; 0 while the file is empty */
 };
 
+/* Connects to any SQLite file that exists, or with NULL to a temporary one, and checks nothing.
+ * Close it after a failure too. */
+bool store_file_connect(struct store_file *file, const char *path, struct error *error);
 /* As store_open(). Close it after a failure too. */
 bool store_file_open(struct store_file *file, const char *path, struct error *error);
 void store_file_close(struct store_file *file);
@@ -20,6 +24,8 @@ bool store_file_delete(const struct store_file *file, struct error *error);
 bool store_file_execute(const struct store_file *file, const char *sql, struct error *error);
 /* Words SQLite's last error, and returns false. */
 bool store_file_failed(const struct store_file *file, struct error *error);
+
+bool store_file_is_missing(const char *path);
 
 /* Whether a process has it open for writing. */
 bool store_file_in_use(const char *path);

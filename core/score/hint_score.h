@@ -42,12 +42,6 @@ bool hint_replay_step(struct hint_replay *replay, const struct tour *tour, int f
                       const struct sighting *sighting, struct hint_guess *guess,
                       struct error *error);
 
-/* Runs a fresh, temporary place memory over the whole tour, as the daemon would. Returns one guess
- * a frame, to free(). `progress` may be NULL. */
-struct hint_guess *hint_guess_tour(const struct tour *tour, const struct framing *framing,
-                                   const struct places_settings *settings,
-                                   const struct progress *progress, struct error *error);
-
 /* `pairs_path` is a CSV file with the columns `frame` and `match`, counted from 0 through the whole
  * tour, or NULL to use poses. Fails if there are neither. */
 bool hint_score_compute(const struct tour *tour, const struct hint_guess *guesses,

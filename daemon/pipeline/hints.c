@@ -52,6 +52,8 @@ static void report(struct hints *hints, const struct places_status *memory)
         log_format(LOG_ERR, "places are not being stored: %s", memory->storage_error.message);
     else if (!memory->storage_failed && hints->status.memory.storage_failed)
         log_line(LOG_NOTICE, "places are being stored again");
+    if (*memory->notice.message && !*hints->status.memory.notice.message)
+        log_line(LOG_WARNING, memory->notice.message);
     pthread_mutex_lock(&hints->status_mutex);
     hints->status.memory = *memory;
     pthread_mutex_unlock(&hints->status_mutex);
@@ -85,6 +87,7 @@ static void load(struct hints *hints)
         report(hints, &failure);
         return;
     }
+    places_set_pose_look_up(hints->places, hints->options.look_up_pose, hints->options.context);
     while (places_load_more(hints->places)) {
         update_status(hints);
         if (hints->options.lossless ? queue_is_finished(hints->offers) : hints->stopping) {
@@ -257,4 +260,22 @@ bool hints_clear(struct hints *hints, struct error *error)
     }
     pthread_mutex_unlock(&hints->places_mutex);
     return cleared;
+}
+
+static void publish_erased(void *hints, const struct keyframe *keyframe)
+{
+    publish(hints,
+            (struct hint_event){HINT_KEYFRAME_REMOVED, &keyframe->frame, .keyframe = keyframe});
+}
+
+bool hints_change_room(struct hints *hints, const char *room, const char *new_name, int *keyframes,
+                       struct error *error)
+{
+    const struct room_change change = {room, new_name, publish_erased, hints};
+    const bool changed = lock_for_change(hints, error) &&
+                         places_change_room(hints->places, &change, keyframes, error);
+    if (hints->places)
+        update_status(hints);
+    pthread_mutex_unlock(&hints->places_mutex);
+    return changed;
 }

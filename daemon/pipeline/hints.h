@@ -7,7 +7,7 @@
 enum hint_event_kind {
     HINT_FOUND,            /* `frame` shows the place of `match` */
     HINT_KEYFRAME_ADDED,   /* `frame` became `keyframe` */
-    HINT_KEYFRAME_REMOVED, /* `keyframe` left, to make room for `frame` */
+    HINT_KEYFRAME_REMOVED, /* `keyframe` left: to make room for `frame`, or erased */
     HINT_MEMORY_CLEARED,   /* every keyframe left; no other field is set */
 };
 
@@ -26,7 +26,8 @@ struct hints_options {
     bool lossless; /* --fast: hints_offer() waits rather than let a frame be skipped */
     /* Called by one thread at a time, in the order of frames. It may block when lossless. */
     void (*publish)(void *context, const struct hint_event *event);
-    void *context;
+    pose_look_up *look_up_pose; /* may be NULL */
+    void *context;              /* for both */
 };
 
 struct hints_status {
@@ -55,3 +56,6 @@ void hints_get_status(struct hints *hints, struct hints_status *status);
 
 /* From any thread but the hint thread. Waits until the memory is empty, on disk too. */
 bool hints_clear(struct hints *hints, struct error *error);
+/* The same, for places_change_room(). Publishes the removal of each erased keyframe. */
+bool hints_change_room(struct hints *hints, const char *room, const char *new_name, int *keyframes,
+                       struct error *error);

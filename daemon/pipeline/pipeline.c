@@ -90,6 +90,12 @@ static void send_hint_event(void *context, const struct hint_event *hint)
     pipeline_send(pipeline, &pipeline->hinted);
 }
 
+static void look_up_pose(void *context, struct frame *frame)
+{
+    const struct pipeline *pipeline = context;
+    input_look_up(pipeline->options.input, frame);
+}
+
 static bool make_hints(struct pipeline *pipeline, struct error *error)
 {
     const struct settings *settings = pipeline->options.settings;
@@ -99,6 +105,7 @@ static bool make_hints(struct pipeline *pipeline, struct error *error)
         .run = status_run(pipeline->status),
         .lossless = pipeline->lossless,
         .publish = send_hint_event,
+        .look_up_pose = look_up_pose,
         .context = pipeline,
     };
     pipeline->hints = hints_new(&options, error);

@@ -19,10 +19,10 @@ def fill(bench: Bench, state: Path) -> Path:
     with closing(sqlite3.connect(path)) as database, database:
         while (count := database.execute("SELECT count(*) FROM keyframes").fetchone()[0]) < FULL:
             for table, columns in [("keyframes", "worth, run, frame, stamp, room"),
-                                   ("summaries", "layout, terms"),
-                                   ("spots", "kinds, positions, patches")]:
-                database.execute(f"INSERT INTO {table} SELECT id + ?, {columns} FROM {table}"
-                                 " ORDER BY id LIMIT ?", (count, FULL - count))
+                                   ("summaries", "gist, words"),
+                                   ("keypoints", "kinds, positions, descriptors")]:
+                database.execute(f"INSERT INTO {table} (id, {columns}) SELECT id + ?, {columns}"
+                                 f" FROM {table} ORDER BY id LIMIT ?", (count, FULL - count))
     return path
 
 

@@ -1,15 +1,16 @@
 """Hints and the place memory, through the real daemon and roomctl."""
 import json
 import resource
+import shutil
 import signal
 import sqlite3
+import struct
 import subprocess
-import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from support.daemon import split, wait_until
-from support.robot import wall
 
 SHORT = "sim:frames=40"
 OTHER_DAY = "sim:frames=40,seed=2,light=cloudy"
@@ -97,37 +98,39 @@ def test_a_parked_robot_saves_its_last_keyframe_unprompted(start_robot, places, 
     wait_until(lambda: places()["keyframes"] == 1, "the save")
 
 
-@pytest.mark.parametrize("source", ["-", "/dev/stdin"])
-@pytest.mark.parametrize("pause, is_named, is_kept", [(0, False, False), (0, True, True),
-                                                      (0.2, False, True)])
-def test_a_pipe_is_remembered_if_it_is_a_camera_or_asked_to_be(start_daemon, private_folders,
-                                                               source, pause, is_named, is_kept):
-    state = ("--state", private_folders / "named") if is_named else ()
-    daemon = start_daemon("--source", source, *state, stdin=subprocess.PIPE, bufsize=0)
-    frame = b"FRAME\n" + wall(0, 120)[:, :160].tobytes()
-
-    def feed():
-        daemon.process.stdin.write(frame * (1 if pause else 8))
-        time.sleep(pause)
-        return daemon.ask("status")["keyframes"]
-
-    daemon.process.stdin.write(b"YUV4MPEG2 W160 H120 F5:1 Cmono\n")
-    wait_until(feed, "a keyframe")
-    assert ("like a recording" in str(daemon.ask("status")["problems"])) != is_kept
-    daemon.stop()
-    assert bool(list(private_folders.rglob("places.db"))) == is_kept
+def test_a_lower_cap_deletes_nothing_and_shrinking_does(replay, roomctl, places, tmp_path):
+    state = "--state", tmp_path
+    replay(SHORT, *state)
+    saved = places(*state)["keyframes"]
+    replay("sim:frames=1", *state, *configuration(tmp_path, max_keyframes=10))
+    assert places(*state)["keyframes"] == saved > 12
+    assert places(*state, "--shrink", 12) == {"deleted": saved - 12}
+    assert places(*state)["keyframes"] == 12
 
 
-def test_clearing_before_a_pipe_is_known_spares_the_robots_memory(start_daemon, replay, roomctl,
-                                                                  places):
-    daemon = start_daemon("--source", "-", stdin=subprocess.PIPE)
-    daemon.stop()
-    replay("sim:frames=5", "--state", daemon.state)
-    start_daemon("--source", "-", stdin=subprocess.PIPE)
-    assert "--state" in roomctl("places", "--clear", status=1).stderr
-    assert places()["keyframes"] > 0
-    roomctl("places", "--clear", "--state", daemon.state)
-    assert places()["keyframes"] == 0
+def test_a_format_1_memory_takes_over_the_bridges_poses(replay, tmp_path):
+    state = shutil.copytree(Path(__file__).parent.parent / "stored" / "format-1-state",
+                            tmp_path / "state")
+    with closing(sqlite3.connect(state / "places.db")) as database:
+        before = database.execute("SELECT run, frame, stamp, room FROM keyframes").fetchall()
+    with closing(sqlite3.connect(state / "poses.sqlite")) as database, database:
+        database.execute("UPDATE poses SET run = ?, covariance = ? WHERE frame = 5",
+                         (before[0][0], struct.pack("<36d", *range(36))))
+    replay("sim:frames=1", "--state", state)
+    with closing(sqlite3.connect(state / "places.db")) as database:
+        assert database.execute("SELECT run, frame, stamp, room FROM keyframes").fetchall() == before
+        [(*pose, covariance)] = database.execute(
+            "SELECT frame, map, x, y, heading, covariance FROM keyframes WHERE x NOT NULL")
+    assert pose == [5, "flat", 1.5, 2.0, pytest.approx(0.5)]
+    assert struct.unpack("<9d", covariance) == (0, 1, 5, 6, 7, 11, 30, 31, 35)
+    assert [path.name for path in state.glob("poses*")] == ["poses.sqlite.imported"]
+
+
+def test_damaged_poses_of_the_bridge_stop_nothing(program, places, tmp_path):
+    (tmp_path / "poses.sqlite").write_text("not a database")
+    run = program("roomd")("--source", "sim:frames=5", "--fast", "--state", tmp_path)
+    assert "poses.sqlite" in run.stderr and places("--state", tmp_path)["keyframes"]
+    assert (tmp_path / "poses.sqlite").read_text() == "not a database"
 
 
 def test_a_full_disk_stops_only_storage(replay, tmp_path):

@@ -4,8 +4,10 @@
 #include "core/base/file.h"
 #include "core/base/numbers.h"
 #include "core/base/random.h"
+#include "core/memory/maintenance.h"
 #include "core/memory/memory.h"
 #include "core/memory/store_file.h"
+#include "wire/state.h"
 
 #include <math.h>
 #include <signal.h>
@@ -130,7 +132,7 @@ static int start_afresh(void **state)
 {
     (void)state;
     signal(SIGXFSZ, SIG_IGN);
-    unlink(scratch_path(path, PLACES_FILE));
+    unlink(scratch_path(path, STATE_PLACES));
     return 0;
 }
 
@@ -167,19 +169,105 @@ static void the_superseded_go_first_and_the_useful_last(void **state)
     close_memory(memory);
 }
 
-static void the_file_keeps_to_a_lowered_cap(void **state)
+static void a_lowered_cap_deletes_nothing_until_the_file_is_shrunk(void **state)
 {
     (void)state;
+    struct error error;
     struct memory *memory = open_memory(1000);
     add_range(memory, 0, 200);
     close_memory(memory);
     memory = open_with(1000, 1);
-    for (int number = 200; number < 400; number++) {
+    assert_holds(memory, 0, 200);
+    assert_non_null(strstr(status_of(memory).notice.message, "--shrink 60"));
+    assert_int_equal(add(memory, 200), 0);
+    close_memory(memory);
+
+    int deleted;
+    assert_succeeds(maintenance_shrink(path, 60, &deleted, &error), error);
+    assert_int_equal(deleted, 140);
+    memory = open_with(1000, 1);
+    assert_holds(memory, 141, 201);
+    for (int number = 201; number < 400; number++) {
         assert_in_range(status_of(memory).file_bytes, 1 << 19, 1 << 20);
         add(memory, number);
     }
-    assert_holds(memory, 400 - status_of(memory).keyframes, 400);
+    assert_holds(memory, 340, 400);
     close_memory(memory);
+}
+
+static void look_up_odd_poses(void *context, struct frame *frame)
+{
+    (void)context;
+    frame->has_pose = frame->has_odometry = frame->number % 2;
+    frame->pose = (struct pose){1, 2, frame->number == 1 ? 3 : NAN};
+    frame->pose_covariance[2][1] = 4;
+    frame->odometry = (struct pose){5, 6, 0.5};
+    frame->odometry_epoch = UINT32_MAX;
+    strcpy(frame->map, "first floor");
+}
+
+static void a_pose_that_comes_late_is_kept(void **state)
+{
+    (void)state;
+    struct memory *memory = open_memory(10);
+    memory_set_pose_look_up(memory, look_up_odd_poses, NULL);
+    add_range(memory, 0, 4);
+    close_memory(memory);
+    memory = open_memory(10);
+    for (int number = 0; number < 4; number++) {
+        struct keyframe found;
+        assert_true(memory_read_identity(memory, slot_of(memory, number), &found));
+        assert_string_equal(found.frame.map, "first floor");
+        assert_int_equal(found.frame.has_pose, number % 2);
+        assert_int_equal(found.frame.has_odometry, number % 2);
+        if (!found.frame.has_pose)
+            continue;
+        assert_true(found.frame.pose.y == 2 && found.frame.pose_covariance[2][1] == 4);
+        assert_true(number == 1 ? found.frame.pose.heading == 3 : isnan(found.frame.pose.heading));
+        assert_true(found.frame.odometry.y == 6 && found.frame.odometry_epoch == UINT32_MAX);
+    }
+    close_memory(memory);
+}
+
+static void count_erased(void *count, const struct keyframe *keyframe)
+{
+    assert_string_equal(keyframe->room, "Secret");
+    ++*(int *)count;
+}
+
+static bool file_mentions(const char *text)
+{
+    struct error error;
+    size_t size;
+    uint8_t *bytes = file_read(path, 1 << 24, &size, &error);
+    assert_succeeds(bytes, error);
+    const bool found = memmem(bytes, size, text, strlen(text));
+    free(bytes);
+    return found;
+}
+
+static void an_erased_room_leaves_no_trace(void **state)
+{
+    (void)state;
+    struct error error;
+    int keyframes, erased = 0;
+    struct memory *memory = open_memory(300);
+    add_range(memory, 0, 300);
+    const struct room_change rename = {"'); --KÜCHE", "Secret", NULL, NULL},
+                             erase = {"secret", NULL, count_erased, &erased};
+    assert_succeeds(memory_change_room(memory, &rename, &keyframes, &error), error);
+    assert_int_equal(keyframes, 300);
+    add_range(memory, 300, 310);
+    assert_true(file_mentions("Secret"));
+    assert_succeeds(memory_change_room(memory, &erase, &keyframes, &error), error);
+    assert_true(keyframes == 290 && erased == 290 && !file_mentions("Secret"));
+    assert_holds(memory, 300, 310);
+    add_range(memory, 310, 800); /* the slots are used again */
+    assert_holds(memory, 500, 800);
+    close_memory(memory);
+
+    assert_succeeds(maintenance_change_room(path, rename.room, NULL, &keyframes, &error), error);
+    assert_true(keyframes == 300 && !file_mentions("Küche"));
 }
 
 static void a_full_disk_shows_and_passes(void **state)
@@ -195,7 +283,7 @@ static void a_full_disk_shows_and_passes(void **state)
         limit_files_to(status_of(memory).file_bytes);
         add_range(memory, saved, 100);
         limit_files_to(RLIM_INFINITY);
-        assert_storage(memory, PLACES_FILE);
+        assert_storage(memory, STATE_PLACES);
         assert_holds(memory, 0, 100);
 
         memory_save(memory);
@@ -210,7 +298,7 @@ static void a_full_disk_shows_and_passes(void **state)
 static void a_file_that_is_not_ours_is_never_touched(void **state)
 {
     (void)state;
-    static const char *const cases[][2] = {{"PRAGMA user_version = 2", "newer roomd"},
+    static const char *const cases[][2] = {{"PRAGMA user_version = 3", "newer roomd"},
                                            {"PRAGMA application_id = 7", "another program"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct error error;
@@ -238,14 +326,14 @@ static void damage_shows_and_clearing_mends_it(void **state)
 {
     (void)state;
     static const char *const damages[] = {
-        "UPDATE summaries SET terms = x'ffffffff'",
-        "UPDATE summaries SET terms = zeroblob(4000)",
-        "UPDATE summaries SET layout = 'x'",
-        "UPDATE spots SET kinds = x'0000ffff00010001'",
-        "UPDATE spots SET patches = x''",
+        "UPDATE summaries SET words = x'ffffffff'",
+        "UPDATE summaries SET words = zeroblob(4000)",
+        "UPDATE summaries SET gist = 'x'",
+        "UPDATE keypoints SET kinds = x'0000ffff00010001'",
+        "UPDATE keypoints SET descriptors = x''",
         "UPDATE keyframes SET room = hex(zeroblob(500))",
-        "DELETE FROM spots",
-        "DROP TABLE spots",
+        "DELETE FROM keypoints",
+        "DROP TABLE keypoints",
         NULL, /* no database at all */
     };
     for (size_t i = 0; i < COUNT_OF(damages); i++) {
@@ -263,7 +351,7 @@ static void damage_shows_and_clearing_mends_it(void **state)
         assert_int_equal(slot_of(memory, 0), NO_SLOT);
         add(memory, 1);
         memory_save(memory);
-        assert_storage(memory, PLACES_FILE);
+        assert_storage(memory, STATE_PLACES);
         assert_int_not_equal(slot_of(memory, 1), NO_SLOT);
 
         assert_succeeds(memory_clear(memory, &error), error);
@@ -297,7 +385,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(the_newest_stay_through_churn_and_restart, start_afresh),
         cmocka_unit_test_setup(the_superseded_go_first_and_the_useful_last, start_afresh),
-        cmocka_unit_test_setup(the_file_keeps_to_a_lowered_cap, start_afresh),
+        cmocka_unit_test_setup(a_lowered_cap_deletes_nothing_until_the_file_is_shrunk,
+                               start_afresh),
+        cmocka_unit_test_setup(a_pose_that_comes_late_is_kept, start_afresh),
+        cmocka_unit_test_setup(an_erased_room_leaves_no_trace, start_afresh),
         cmocka_unit_test(a_full_disk_shows_and_passes),
         cmocka_unit_test(a_file_that_is_not_ours_is_never_touched),
         cmocka_unit_test(damage_shows_and_clearing_mends_it),
