@@ -39,7 +39,8 @@ bool builder_offer(struct builder *builder, double seconds)
         builder->since_epoch++;
         return true;
     }
-    if (seconds < builder->last_seconds)
+    if (frame_is_cut(&(struct frame){.seconds = builder->last_seconds},
+                     &(struct frame){.seconds = seconds}))
         builder_cut(builder);
     builder->last_seconds = builder->epoch = seconds;
     builder->since_epoch = 1;

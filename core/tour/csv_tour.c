@@ -3,29 +3,39 @@
 #include "core/base/numbers.h"
 #include "core/tour/builder.h"
 #include "core/tour/names.h"
-#include "core/tour/table.h"
+#include "core/tour/times.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { PATH, ROOM, TIME, X, Y, HEADING, ODOM_X, ODOM_Y, ODOM_HEADING, MAP };
 
+static const struct table_unit lengths[] = {
+    {"m metre metres meter meters", 1}, {"cm", 0.01}, {"mm", 0.001}, {"ft feet", 0.3048}, {0}};
+static const struct table_unit angles[] = {
+    {"rad radian radians", 1}, {"deg degree degrees ° \xb0", M_PI / 180}, {0}};
+
 static const struct table_column columns[] = {
-    [PATH] = {"path", true, .mistakes = " file filename image "},
-    [ROOM] = {"room", .mistakes = " label class place zone location category room_name roomname "},
-    [TIME] = {"time", .units = " s sec secs seconds "},
-    [X] = {"x", .units = " m metres meters "},
-    [Y] = {"y", .units = " m metres meters "},
-    [HEADING] = {"heading", .units = " rad radians "},
-    [ODOM_X] = {"odom_x", .units = " m metres meters "},
-    [ODOM_Y] = {"odom_y", .units = " m metres meters "},
-    [ODOM_HEADING] = {"odom_heading", .units = " rad radians "},
-    [MAP] = {"map"},
+    [PATH] = {"path", true,
+              "file filename file_name filepath file_path image image_name image_path image_file "
+              "img img_path photo picture"},
+    [ROOM] = {"room", .aliases = "label class place zone location category room_name roomname"},
+    [TIME] = {"time", .aliases = "timestamp time_stamp stamp datetime date_time", time_units},
+    [X] = {"x", .units = lengths},
+    [Y] = {"y", .units = lengths},
+    [HEADING] = {"heading", .aliases = "yaw theta", angles},
+    [ODOM_X] = {"odom_x", .units = lengths},
+    [ODOM_Y] = {"odom_y", .units = lengths},
+    [ODOM_HEADING] = {"odom_heading", .aliases = "odom_yaw odom_theta", angles},
+    [MAP] = {.name = "map"},
 };
 
-/* Seconds since 1970 pass this in the year 5138; milliseconds passed it in 1973. */
-#define MAX_SECONDS 1e11
 #define MAX_METRES 1e9
 
 struct csv_tour {
@@ -33,7 +43,10 @@ struct csv_tour {
     const struct table *table;
     const char *path;
     int row_count;
-    bool has_times;
+    double *seconds; /* of each row */
+    bool is_taught;
+    int missing_count; /* of a taught tour's pictures */
+    struct error first_missing;
 };
 
 static bool is_file(const char *path, struct error *error)
@@ -81,35 +94,47 @@ static bool read_pose(const struct table *table, int row, int first, struct pose
     return table_blame(table, row, error);
 }
 
-static bool read_time(const struct table *table, int row, double *seconds, struct error *error)
+/* Radians that wrap never step by more than a turn, and those that do not wrap step by little. */
+static bool check_radians(const struct csv_tour *tour, int column, struct error *error)
 {
-    if (!table_number(table, row, TIME, seconds, error))
-        return false;
-    if (isnan(*seconds))
-        fail(error, "no time, though other rows have one");
-    else if (fabs(*seconds) > MAX_SECONDS)
-        fail(error, "time %s is too large to be in seconds", table_text(table, row, TIME));
-    else
-        return true;
-    return table_blame(table, row, error);
+    double before = NAN, angle;
+    for (int row = 0; row < tour->row_count && !table_has_unit(tour->table, column); row++) {
+        if (!table_number(tour->table, row, column, &angle, error))
+            return false;
+        if (fabs(angle - before) > 2 * M_PI + 1) {
+            const char *name = columns[column].name;
+            fail(error,
+                 "%s steps from %g to %g, which looks like degrees: name the column \"%s (deg)\" "
+                 "or \"%s (rad)\"",
+                 name, before, angle, name, name);
+            return table_blame(tour->table, row, error);
+        }
+        before = angle;
+    }
+    return true;
 }
 
-static bool read_row(const struct csv_tour *tour, int row, struct error *error)
+static bool read_row(struct csv_tour *tour, int row, struct error *error)
 {
     const struct table *table = tour->table;
     struct frame frame = {.room = NO_ROOM};
-    double seconds = NAN;
-    if ((tour->has_times && !read_time(table, row, &seconds, error)) ||
-        !read_pose(table, row, X, &frame.pose, &frame.has_pose, error) ||
+    if (!read_pose(table, row, X, &frame.pose, &frame.has_pose, error) ||
         !read_pose(table, row, ODOM_X, &frame.odometry, &frame.has_odometry, error))
         return false;
-    if (!builder_offer(tour->builder, seconds))
+    if (!builder_offer(tour->builder, tour->seconds[row]))
         return true;
     const char *path = table_text(table, row, PATH), *room = table_text(table, row, ROOM);
     struct origin origin = {.list = tour->path, .line = table_line(table, row)};
-    if ((!*path && !fail(error, "the path is empty")) ||
-        !(origin.path = find_image(tour, path, error)) ||
-        !map_name_clean(table_text(table, row, MAP), frame.map, error) ||
+    errno = 0;
+    origin.path = *path ? find_image(tour, path, error) : NULL;
+    /* People delete taught pictures that show too much. Elsewhere a missing file is a mistake. */
+    if (!origin.path && tour->is_taught && errno == ENOENT) {
+        if (!tour->missing_count++)
+            fail(&tour->first_missing, "%s", path);
+        return true;
+    }
+    if ((!*path && !fail(error, "the path is empty: fill it in, or delete the row")) ||
+        !origin.path || !map_name_clean(table_text(table, row, MAP), frame.map, error) ||
         (*room && !builder_room(tour->builder, room, tour->path, &frame.room, error)))
         return table_blame(table, row, error);
     return builder_add(tour->builder, frame, origin, error);
@@ -132,13 +157,31 @@ static bool drop_torn_row(struct csv_tour *tour, struct error *error)
     return true;
 }
 
-/* A column that is empty, or the same throughout, gives no rate to thin by. */
-static bool has_times(const struct csv_tour *tour)
+static bool is_taught(const char *list)
 {
-    for (int row = 1; row < tour->row_count; row++)
-        if (strcmp(table_text(tour->table, row, TIME), table_text(tour->table, 0, TIME)) != 0)
-            return true;
-    return tour->row_count == 1 && *table_text(tour->table, 0, TIME);
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*stour.json", (int)(basename(list) - list), list);
+    return !access(path, F_OK);
+}
+
+static bool read_rows(struct csv_tour *tour, struct error *error)
+{
+    struct builder *builder = tour->builder;
+    const char *ignored = table_ignored_columns(tour->table),
+               *renamed = table_renamed_columns(tour->table);
+    if (*renamed)
+        builder_notice(builder, "%s: columns read: %s", tour->path, renamed);
+    if (*ignored)
+        builder_notice(builder, "%s: columns ignored: %s", tour->path, ignored);
+    bool ok = drop_torn_row(tour, error) &&
+              times_read(builder, tour->table, TIME, tour->row_count, tour->seconds, error) &&
+              check_radians(tour, HEADING, error) && check_radians(tour, ODOM_HEADING, error);
+    for (int row = 0; ok && row < tour->row_count; row++)
+        ok = read_row(tour, row, error);
+    if (tour->missing_count)
+        builder_notice(builder, "%s: missing pictures are left out: %d, from %s on", tour->path,
+                       tour->missing_count, tour->first_missing.message);
+    return ok;
 }
 
 bool read_csv_tour(struct builder *builder, const char *path, struct error *error)
@@ -147,13 +190,11 @@ bool read_csv_tour(struct builder *builder, const char *path, struct error *erro
     struct table *table = kept ? table_open(kept, columns, COUNT_OF(columns), error) : NULL;
     if (!table)
         return false;
-    struct csv_tour tour = {builder, table, kept, .row_count = table_row_count(table)};
-    bool ok = drop_torn_row(&tour, error);
-    tour.has_times = has_times(&tour);
-    if (*table_ignored_columns(table))
-        builder_notice(builder, "%s: columns ignored: %s", path, table_ignored_columns(table));
-    for (int row = 0; ok && row < tour.row_count; row++)
-        ok = read_row(&tour, row, error);
+    struct csv_tour tour = {builder, table, kept, table_row_count(table),
+                            .is_taught = is_taught(path)};
+    tour.seconds = allocate(tour.row_count + 1, sizeof *tour.seconds, error);
+    const bool ok = tour.seconds && read_rows(&tour, error);
+    free(tour.seconds);
     table_free(table);
     return ok;
 }

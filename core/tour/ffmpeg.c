@@ -1,16 +1,14 @@
 #include "core/tour/ffmpeg.h"
 
+#include "core/base/child.h"
 #include "core/base/grow.h"
 #include "core/base/numbers.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* Shrinks until the shorter side is at most 480, twice the usual working height. */
@@ -28,24 +26,7 @@ static int spawn(struct ffmpeg *ffmpeg, const char *input, int output)
         "-fpsmax", "120", /* files of varying rate may claim 1000 */
         "-vf", filters, "-pix_fmt", "gray", "-f", "yuv4mpegpipe", "-", NULL};
     // clang-format on
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, ffmpeg->messages, STDERR_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-
-    int failure = posix_spawnp(&ffmpeg->process, arguments[0], &actions, &attributes,
-                               (char *const *)arguments, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return failure;
+    return child_start(&ffmpeg->process, arguments, output, ffmpeg->messages);
 }
 
 bool ffmpeg_start(struct ffmpeg *ffmpeg, const char *path, struct error *error)
@@ -72,9 +53,7 @@ bool ffmpeg_start(struct ffmpeg *ffmpeg, const char *path, struct error *error)
 bool ffmpeg_finish(struct ffmpeg *ffmpeg, struct error *complaint)
 {
     close(ffmpeg->output);
-    int status = -1;
-    while (waitpid(ffmpeg->process, &status, 0) < 0 && errno == EINTR)
-        continue;
+    const int status = child_wait(ffmpeg->process);
     char text[512];
     ssize_t size = pread(ffmpeg->messages, text, sizeof text - 1, 0);
     close(ffmpeg->messages);

@@ -1,6 +1,8 @@
-/* A tour that is a folder: of rooms, of images alone, around a tour.csv, or a public sequence. */
+/* A tour that is a folder: of rooms, of images alone, around a tour.csv, or laid out as a data set.
+ */
 #include "core/base/grow.h"
 #include "core/tour/sequence.h"
+#include "core/tour/slam_layout.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -82,9 +84,16 @@ static bool read_tree(struct builder *builder, const char *folder, int room,
     return ok;
 }
 
-/* A folder of whole tours would otherwise pass for rooms named after them. */
-static bool check_is_no_tour(const struct entry *folder, struct error *error)
+/* Whole tours, or sensors, would otherwise pass for rooms named after them. */
+static bool check_is_room(const struct entry *folder, struct error *error)
 {
+    if (is_sensor_name(folder->name))
+        return fail(
+            error,
+            "%s: is a sensor, not a room: name the folder of one camera, or add the list of times",
+            folder->path);
+    if (slam_layout_of(folder->path))
+        return fail(error, "%s: is a tour, not a room: name each tour on its own", folder->path);
     char *list = text_format(error, "%s/tour.csv", folder->path);
     bool ok = list && (access(list, F_OK) ||
                        fail(error, "%s: is a tour, not a room: name each tour on its own", list));
@@ -98,7 +107,7 @@ static bool read_room(struct builder *builder, const struct entry *folder, struc
     int64_t before = builder->offered;
     if (!builder_room(builder, folder->name, folder->path, &room, error))
         return fail(error, "%s: %s", folder->path, error->message);
-    return check_is_no_tour(folder, error) && read_tree(builder, folder->path, room, NULL, error) &&
+    return check_is_room(folder, error) && read_tree(builder, folder->path, room, NULL, error) &&
            (builder->offered > before ||
             fail(error, "%s: the room is empty: it has no images or videos", folder->path));
 }
@@ -132,6 +141,9 @@ static bool read_listed(struct builder *builder, const char *folder, const struc
     const struct entry *list = find(listing, "tour.csv");
     if (list)
         return read_csv_tour(builder, list->path, error);
+    const struct slam_layout *layout = slam_layout_of(folder);
+    if (layout)
+        return read_slam_layout(builder, folder, layout, error);
     if (is_sequence(listing))
         return read_sequence(builder, listing, NULL, error);
 

@@ -8,6 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
 
 /* Room for a tour at 30 frames a second that thins to the most frames allowed. */
 enum { MAX_ROWS = 6 * MAX_FRAMES, MAX_NUMBER_BYTES = 64 };
@@ -126,6 +127,11 @@ void table_free(struct table *table)
     free(table);
 }
 
+const char *table_path(const struct table *table)
+{
+    return table->path;
+}
+
 int table_row_count(const struct table *table)
 {
     return table->row_count;
@@ -134,6 +140,16 @@ int table_row_count(const struct table *table)
 bool table_has_column(const struct table *table, int column)
 {
     return table->header.places[column] >= 0;
+}
+
+bool table_has_unit(const struct table *table, int column)
+{
+    return table->header.factors[column];
+}
+
+const char *table_renamed_columns(const struct table *table)
+{
+    return table->header.renamed;
 }
 
 const char *table_ignored_columns(const struct table *table)
@@ -163,6 +179,13 @@ const char *table_text(const struct table *table, int row, int column)
 
 bool table_blame(const struct table *table, int row, struct error *error)
 {
+    for (int column = 0; column < table->column_count; column++)
+        if (utf8proc_decompose((const uint8_t *)table_text(table, row, column), 0, NULL, 0,
+                               UTF8PROC_NULLTERM) < 0)
+            return fail(error,
+                        "%s:%d: the %s is not UTF-8 text, but perhaps Windows-1252: save the file "
+                        "as \"CSV UTF-8\", or convert it with 'iconv -f cp1252 -t utf-8'",
+                        table->path, table_line(table, row), table->columns[column].name);
     return fail(error, "%s:%d: %s", table->path, table_line(table, row), error->message);
 }
 
@@ -192,8 +215,11 @@ bool table_number(const struct table *table, int row, int column, double *number
     if (comma)
         *comma = '.';
     const char *name = table->columns[column].name;
-    if (!fits || !number_parse(plain, number))
-        fail(error, "%s \"%s\" is not a plain number", name, text);
+    const double factor = table_has_unit(table, column) ? table->header.factors[column] : 1;
+    if (!fits || !number_parse(plain, number) || !isfinite(*number *= factor))
+        fail(error,
+             "%s \"%s\" is not a plain number: write one like 1.25, with any unit in the header",
+             name, text);
     else if (!is_clear)
         fail(error, "%s \"%s\" is ambiguous: use a decimal point and no thousands mark", name,
              text);

@@ -6,12 +6,18 @@
 
 enum { MAX_TABLE_COLUMNS = 16 };
 
+/* Names are in lower case. Lists of them have single spaces between. */
+struct table_unit {
+    const char *names;
+    double factor; /* to the unit that table_number() gives */
+};
+
 struct table_column {
-    const char *name; /* in lower case */
+    const char *name;
     bool required;
-    /* Lists of words, each between spaces, or NULL. */
-    const char *units;    /* what may follow the name in brackets: " s seconds " */
-    const char *mistakes; /* other names that, like a misspelling, are refused and not ignored */
+    const char *aliases; /* other names, which count where the header lacks `name` */
+    /* What may follow the name, as in "time (ms)" or "time_ms". Ends with a zeroed one. */
+    const struct table_unit *units;
 };
 
 struct table;
@@ -21,8 +27,12 @@ struct table *table_open(const char *path, const struct table_column *columns, i
                          struct error *error);
 void table_free(struct table *table);
 
+const char *table_path(const struct table *table);
 int table_row_count(const struct table *table);
 bool table_has_column(const struct table *table, int column);
+bool table_has_unit(const struct table *table, int column);
+/* "label as room" for each alias in use, joined by commas; "" if there are none. */
+const char *table_renamed_columns(const struct table *table);
 /* The header's other names, joined by commas; "" if there are none. */
 const char *table_ignored_columns(const struct table *table);
 

@@ -51,6 +51,7 @@ struct tour *tour_open(const char *const *names, int count, double fps, struct e
         ok = read_recording(&builder, names[i], error) &&
              (builder.offered || fail(error, "%s: has no frames", names[i]));
     }
+    ok = ok && (tour->frame_count || fail(error, "%s: all its pictures are missing", names[0]));
     builder_finish(&builder);
     if (ok)
         return tour;

@@ -1,4 +1,4 @@
-/* The input as a tour's CSV file, and as the list of places of a COLD sequence. */
+/* The input as a tour's CSV file, and as each list of each data set's layout. */
 #include "core/base/file.h"
 #include "core/tour/names.h"
 #include "core/tour/tour.h"
@@ -22,6 +22,10 @@ static void make_folders(void)
     expect(folder_make(scratch_path(path, "cold/std_cam"), 0700, &error));
     expect(folder_make(scratch_path(path, "cold/localization"), 0700, &error));
     put("cold/std_cam/t1_x0_y0_a0.jpeg", (const uint8_t *)"", 0);
+    expect(folder_make(scratch_path(path, "tum"), 0700, &error));
+    expect(folder_make(scratch_path(path, "kitti/image_0"), 0700, &error));
+    put("tum/a", (const uint8_t *)"", 0);
+    put("kitti/image_0/0.png", (const uint8_t *)"", 0);
     put("a", (const uint8_t *)"", 0);
 }
 
@@ -42,6 +46,14 @@ static void open_tour(const char *name)
     tour_free(tour);
 }
 
+static void open_layout(const char *sound, const char *text, const char *fuzzed, const char *folder,
+                        const uint8_t *bytes, size_t size)
+{
+    put(sound, (const uint8_t *)text, strlen(text));
+    put(fuzzed, bytes, size);
+    open_tour(folder);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     static bool is_ready;
@@ -52,5 +64,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     open_tour("tour.csv");
     put("cold/localization/places.lst", bytes, size);
     open_tour("cold");
+    open_layout("tum/rgb.txt", "1 a\n1.5 a\n", "tum/groundtruth.txt", "tum", bytes, size);
+    open_layout("tum/groundtruth.txt", "1 0 0 0 0 0 0 1\n", "tum/rgb.txt", "tum", bytes, size);
+    open_layout("kitti/times.txt", "0\n", "kitti/poses.txt", "kitti", bytes, size);
+    open_layout("kitti/poses.txt", "", "kitti/times.txt", "kitti", bytes, size);
     return 0;
 }

@@ -16,6 +16,8 @@ SAVED_AS = {
     "all quoted": "\n".join('"' + r.replace(",", '","') + '"' for r in CLEAN.split("\n")).encode(),
     "spaces": CLEAN.replace(",", " , ").replace("path", " PATH").replace("room", "Room").encode(),
     "units": CLEAN.replace("time,x", "Time (s),x [m]").encode(),
+    "other units": CLEAN.replace("x,y,heading", "x_cm,Y (mm),Heading (°)").replace(
+        "-1.25,2,0.5", "-125,2000,28.64788975654116").replace("3,4.5", "300,4500").encode(),
     "title": ("My path, room by room\nPath\n,,\n\n" + CLEAN.replace("\n", "\n,,,,,\n\n")).encode(),
     "empty columns": "".join(f",{row},,\n" for row in CLEAN.splitlines()).encode(),
     "backslashes": CLEAN.replace("/", "\\").encode(),
@@ -29,9 +31,10 @@ MISTAKES = [
     ("path,room\n", "t.csv: has no frames"),
     ("title\npath,rooom\n", 't.csv:2: unknown column "rooom": did you mean "room"?'),
     ("pth,room\n", 'did you mean "path"?'),
-    ("path,label\n", 'did you mean "room"?'),
+    ("path,label,class\n", 'rename the right one to "room"'),
+    ("path,x,y,yaw\nim/a.png,0,0,350\nim/a.png,0,0,5\n", 't.csv:3: heading steps from 350 to 5'),
     ("path,room,Room\n", 'two columns are named "room"'),
-    ("path,heading (deg)\n", '"heading" cannot be in "deg"'),
+    ("path,heading (gon)\n", '"heading" cannot be in "gon": convert it to one of rad deg'),
     ('path,note\nim/a.png,"two\nlines"\n\nim/z.png,\n', "t.csv:5: im/z.png: No such file"),
     ("path\nim\n", "t.csv:2: im: not an image file"),
     ("path\nim/a.png\nt.csv\n", "t.csv:3: t.csv: not a JPEG, PNG"),
@@ -39,14 +42,14 @@ MISTAKES = [
     ("path,room\nim/a.png,hall, upstairs\n", "t.csv:2: 3 cells, but the header has 2"),
     ('path,room\nim/a.png,"hall\nim/b.png,hall\n', "t.csv:2: a quote is never closed"),
     ('path,room\nim/a.png,"hall', "t.csv:2: a quote is never closed"),
-    ("path,room\nim/a.png,K\udcfcche\n", "t.csv:2: a room name is not UTF-8"),
+    ("path,room\nim/a.png,K\udcfcche\n", 't.csv:2: the room is not UTF-8 text, but perhaps'),
+    ("path\nim/\udce4.png\n", 'Windows-1252: save the file as "CSV UTF-8"'),
     ("path,room\nim/a.png,a\x1bb\n", "t.csv:2: a room name has the control character"),
     ("path,time\nim/a.png,noon\n", 't.csv:2: time "noon" is not a plain number'),
     ("path,time\nim/a.png,inf\n", "not a plain number"),
     ('path,time\nim/a.png,"1,234"\n', 't.csv:2: time "1,234" is ambiguous'),
     ("path;time\nim/a.png;0,5\nim/b.png;1.234\n", 't.csv:3: time "1.234" is ambiguous'),
     ("path,time\nim/a.png,1\nim/b.png,\n", "t.csv:3: no time"),
-    ("path,time\nim/a.png,1798900000200\n", "too large to be in seconds"),
     ("path,x\nim/a.png,1\n", "t.csv:2: a pose needs both x and y"),
     ("PK\3\4\0\0workbook", "t.csv: not a text file"),
     ("path\n" + "a" * 70000, "t.csv:2: the row is past the limit"),
@@ -76,7 +79,31 @@ def test_clean_file(tours, csv):
 
 @pytest.mark.parametrize("way", SAVED_AS)
 def test_same_result_however_saved(tours, csv, way):
-    assert tours.open(csv(SAVED_AS[way])) == tours.open(csv(CLEAN))
+    saved, clean = tours.open(csv(SAVED_AS[way])), tours.open(csv(CLEAN))
+    saved.notices = [notice for notice in saved.notices if "x_cm as x" not in notice]
+    assert saved == clean
+
+
+@pytest.mark.parametrize("header", ["filename,label", "Image,Class", "File Name,location"])
+def test_other_names_of_columns_are_read_with_a_notice(tours, csv, header):
+    tour = tours.open(csv(f"{header}\nim/a.png,hall\n{header}\nim/b.png,place\n"))
+    assert (tour.name, tour.room) == (["im/a.png", "im/b.png"], ["hall", "place"])
+    assert tour.notices == ["t.csv: columns read: {} as path, {} as room".format(*header.split(","))]
+
+
+def test_a_column_s_own_name_beats_its_other_names(tours, csv):
+    tour = tours.open(csv("image,label,class,path,room\n1,2,3,im/a.png,hall\n"))
+    assert (tour.room, tour.notices) == (["hall"], ["t.csv: columns ignored: image, label, class"])
+
+
+def test_only_a_taught_tour_may_miss_pictures(tours, csv):
+    path = csv("path\nim/gone.png\nim/a.png\nim/lost.png\n")
+    assert "t.csv:2: im/gone.png: No such file" in tours.error(path)
+    csv("{}", "tour.json")
+    tour = tours.open(path)
+    assert (tour.name, tour.cut) == (["im/a.png"], [True])
+    assert tour.notices == ["t.csv: missing pictures are left out: 2, from im/gone.png on"]
+    assert "all its pictures are missing" in tours.error(csv("path\nim/gone.png\n"))
 
 
 @pytest.mark.parametrize("content, message", MISTAKES, ids=[message for _, message in MISTAKES])
