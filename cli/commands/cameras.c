@@ -1,8 +1,8 @@
 /* roomctl cameras: the capture devices, with the paths that survive a replug. */
 #include "cli/command.h"
 #include "cli/print.h"
-#include "daemon/sources/modes.h"
-#include "daemon/sources/nodes.h"
+#include "devices/modes.h"
+#include "devices/nodes.h"
 
 #include <string.h>
 #include <sys/stat.h>

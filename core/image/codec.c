@@ -26,12 +26,17 @@ static bool decode(struct decoding *decoding, struct error *error)
         return decode_jpeg(decoding, error);
     if (starts_with(decoding, "\x89PNG"))
         return decode_png(decoding, error);
+    if (starts_with(decoding, "RIFF") && decoding->size >= 12 &&
+        !memcmp(decoding->bytes + 8, "WEBP", 4))
+        return decode_webp(decoding, error);
+    if (starts_with(decoding, "II") || starts_with(decoding, "MM"))
+        return decode_tiff(decoding, error);
     if (starts_with(decoding, "BM"))
         return decode_with_stb(decoding, error);
     if (decoding->size > 2 && starts_with(decoding, "P") && decoding->bytes[1] >= '1' &&
         decoding->bytes[1] <= '6')
         return decode_pnm(decoding, error);
-    return fail(error, "not a JPEG, PNG, BMP or PNM image");
+    return fail(error, "not a JPEG, PNG, WebP, TIFF, BMP or PNM image");
 }
 
 static void upright_size(const struct decoding *decoding, int *width, int *height)

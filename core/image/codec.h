@@ -1,5 +1,5 @@
-/* Encoded pictures: JPEG, PNG, BMP and PNM, told apart by their first bytes. Errors name a path
- * only where one is given. */
+/* Encoded pictures: JPEG, PNG, WebP, TIFF, BMP and PNM, told apart by their first bytes. Errors
+ * name a path only where one is given. */
 #pragma once
 
 #include "core/image/image.h"

@@ -17,6 +17,8 @@ struct decoding {
 bool decode_jpeg(struct decoding *decoding, struct error *error);
 bool decode_png(struct decoding *decoding, struct error *error);
 bool decode_pnm(struct decoding *decoding, struct error *error);
+bool decode_webp(struct decoding *decoding, struct error *error);
+bool decode_tiff(struct decoding *decoding, struct error *error);
 /* BMP, and PNM with one byte a sample. */
 bool decode_with_stb(struct decoding *decoding, struct error *error);
 
@@ -27,6 +29,15 @@ static inline bool decoding_set_size(struct decoding *decoding, int64_t width, i
     decoding->width = (int)width;
     decoding->height = (int)height;
     return image_check_size(width, height, error);
+}
+
+/* Gives the image two bytes a pixel, for levels_narrow() to work in place. */
+static inline bool decoding_new_deep_image(struct decoding *decoding, struct error *error)
+{
+    const int width = decoding->width, height = decoding->height;
+    decoding->image =
+        (struct image){width, height, 2 * width, allocate((size_t)width * height, 2, error)};
+    return decoding->image.pixels;
 }
 
 /* The BT.601 weights that JPEG uses. */

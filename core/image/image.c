@@ -29,6 +29,14 @@ bool image_new(struct image *image, int width, int height, struct error *error)
     return pixels;
 }
 
+bool image_resize(struct image *image, int width, int height, struct error *error)
+{
+    if (image->width == width && image->height == height)
+        return true;
+    image_free(image);
+    return image_new(image, width, height, error);
+}
+
 void image_free(struct image *image)
 {
     free(image->pixels);
@@ -38,18 +46,6 @@ void image_free(struct image *image)
 bool image_aspects_match(double a, double b)
 {
     return fabs(a - b) <= 0.01 * MAX(a, b);
-}
-
-void image_expand_levels(const struct image *image)
-{
-    for (int y = 0, width = image->width; y < image->height; y++) {
-        uint8_t *row = image->pixels + (size_t)y * image->stride;
-        for (int x = 0; x < width; x++) {
-            /* 1 + 42/256 is 255/219, in 16 bits so that the loop vectorises. */
-            uint8_t level = CLAMP(row[x], 16, 235) - 16;
-            row[x] = level + ((uint16_t)(level * 42 + 128) >> 8);
-        }
-    }
 }
 
 static struct image centre_crop(const struct image *source, double source_aspect, double aspect)

@@ -22,6 +22,8 @@ struct framing {
 
 /* Black, with stride == width. */
 bool image_new(struct image *image, int width, int height, struct error *error);
+/* Makes a zeroed or owned image one of this size, unless it is. */
+bool image_resize(struct image *image, int width, int height, struct error *error);
 /* Accepts a zeroed image, and leaves one. */
 void image_free(struct image *image);
 
@@ -35,9 +37,6 @@ bool image_load(const char *path, double aspect, const struct image *target, str
 
 /* Whether two shapes differ by so little, as 854x480 and 16:9 do, that they count as one. */
 bool image_aspects_match(double a, double b);
-
-/* Stretches video levels, where black is 16 and white 235, to 0..255, in place. */
-void image_expand_levels(const struct image *image);
 
 /* Refuses a picture that is empty or past the limits. */
 bool image_check_size(int64_t width, int64_t height, struct error *error);

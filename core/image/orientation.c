@@ -2,14 +2,25 @@
 
 #include <libexif/exif-data.h>
 #include <libyuv/rotate.h>
+#include <stdlib.h>
+#include <string.h>
 
 int orientation_from_exif(const uint8_t *block, size_t size)
 {
-    ExifData *exif = exif_data_new();
-    if (!exif)
+    /* libexif needs the signature, which PNG leaves out and WebP may. */
+    const bool is_signed =
+        size >= sizeof EXIF_SIGNATURE && !memcmp(block, EXIF_SIGNATURE, sizeof EXIF_SIGNATURE);
+    const size_t added = is_signed ? 0 : sizeof EXIF_SIGNATURE;
+    uint8_t *copy = malloc(added + size);
+    ExifData *exif = copy ? exif_data_new() : NULL;
+    if (!exif) {
+        free(copy);
         return 0;
+    }
+    memcpy(mempcpy(copy, EXIF_SIGNATURE, added), block, size);
     exif_data_unset_option(exif, EXIF_DATA_OPTION_FOLLOW_SPECIFICATION);
-    exif_data_load_data(exif, block, size);
+    exif_data_load_data(exif, copy, added + size);
+    free(copy);
     const ExifEntry *entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
     int orientation = 0;
     if (entry && entry->format == EXIF_FORMAT_SHORT && entry->size >= sizeof(ExifShort))

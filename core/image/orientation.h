@@ -5,7 +5,7 @@
 
 #define EXIF_SIGNATURE "Exif\0"
 
-/* 1 to 8, or 0 if the block, which starts with EXIF_SIGNATURE and its NUL, gives none. */
+/* 1 to 8, or 0 if the block, with or without EXIF_SIGNATURE and its NUL, gives none. */
 int orientation_from_exif(const uint8_t *block, size_t size);
 
 bool orientation_swaps_sides(int orientation);

@@ -2,6 +2,7 @@
  * as a PNG and as a JPEG. */
 #include "core/image/codec.h"
 #include "core/image/formats.h"
+#include "core/image/levels.h"
 #include "core/image/orientation.h"
 
 #include <png.h>
@@ -39,20 +40,14 @@ static int find_orientation(png_structp png, png_infop info)
 {
     uint8_t *exif;
     png_uint_32 size;
-    if (!png_get_eXIf_1(png, info, &size, &exif))
-        return 0;
-    uint8_t *block = png_malloc(png, sizeof EXIF_SIGNATURE + size);
-    memcpy(mempcpy(block, EXIF_SIGNATURE, sizeof EXIF_SIGNATURE), exif, size);
-    int orientation = orientation_from_exif(block, sizeof EXIF_SIGNATURE + size);
-    png_free(png, block);
-    return orientation;
+    return png_get_eXIf_1(png, info, &size, &exif) ? orientation_from_exif(exif, size) : 0;
 }
 
 static bool read_pixels(png_structp png, png_infop info, struct decoding *decoding,
                         struct error *error)
 {
     png_set_expand(png);
-    png_set_scale_16(png);
+    png_set_swap(png);
     png_set_strip_alpha(png);
     if (png_get_color_type(png, info) & PNG_COLOR_MASK_COLOR)
         png_set_rgb_to_gray_fixed(png, PNG_ERROR_ACTION_NONE, 29900, 58700);
@@ -60,11 +55,15 @@ static bool read_pixels(png_structp png, png_infop info, struct decoding *decodi
     png_read_update_info(png, info);
 
     struct image *image = &decoding->image;
-    if (!image_new(image, decoding->width, decoding->height, error))
+    const bool is_deep = png_get_bit_depth(png, info) == 16;
+    if (!(is_deep ? decoding_new_deep_image(decoding, error)
+                  : image_new(image, decoding->width, decoding->height, error)))
         return false;
     while (passes--)
         for (int y = 0; y < image->height; y++)
             png_read_row(png, image->pixels + (size_t)y * image->stride, NULL);
+    if (is_deep)
+        levels_narrow(image->pixels, image->stride, image);
     return true;
 }
 

@@ -3,6 +3,7 @@
  * are read here. */
 #include "core/base/numbers.h"
 #include "core/image/formats.h"
+#include "core/image/levels.h"
 
 #include <ctype.h>
 
@@ -54,7 +55,7 @@ static int64_t read_sample(struct pnm *pnm, int x, int width)
 
 static bool read_pixels(struct pnm *pnm, const struct image *image, struct error *error)
 {
-    uint8_t *pixel = image->pixels;
+    uint16_t *word = (uint16_t *)image->pixels;
     for (int y = 0; y < image->height; y++)
         for (int x = 0; x < image->width; x++) {
             unsigned samples[3] = {0}, maximum = pnm->maximum;
@@ -66,8 +67,15 @@ static bool read_pixels(struct pnm *pnm, const struct image *image, struct error
             }
             unsigned grey =
                 pnm->channels == 3 ? luma_of(samples[0], samples[1], samples[2]) : samples[0];
-            *pixel++ = pnm->is_bitmap ? 255 * !grey : (255 * grey + maximum / 2) / maximum;
+            if (maximum == UINT16_MAX)
+                *word++ = grey;
+            else
+                image->pixels[(size_t)y * image->stride + x] =
+                    pnm->is_bitmap ? 255 * !grey : (255 * grey + maximum / 2) / maximum;
         }
+    /* Any other maximum is the writer's word on the range in use. */
+    if (pnm->maximum == UINT16_MAX)
+        levels_narrow(image->pixels, image->stride, image);
     return true;
 }
 
@@ -92,6 +100,5 @@ bool decode_pnm(struct decoding *decoding, struct error *error)
         return fail(error, "the PNM image is cut off");
     if (!pnm.is_text && pnm.maximum == UINT8_MAX)
         return decode_with_stb(decoding, error);
-    return image_new(&decoding->image, decoding->width, decoding->height, error) &&
-           read_pixels(&pnm, &decoding->image, error);
+    return decoding_new_deep_image(decoding, error) && read_pixels(&pnm, &decoding->image, error);
 }

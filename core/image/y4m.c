@@ -3,6 +3,7 @@
 #include "core/image/y4m.h"
 
 #include "core/base/numbers.h"
+#include "core/image/levels.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -185,6 +186,7 @@ static void lay_out_planes(struct y4m *y4m, const struct colour_space *space)
     y4m->luma_bytes = width * height * sample_bytes;
     y4m->other_bytes = space->chroma_planes * chroma_width * chroma_height * sample_bytes +
                        space->alpha_planes * y4m->luma_bytes;
+    y4m->format.frame_bytes = strlen("FRAME\n") + y4m->luma_bytes + y4m->other_bytes;
 }
 
 static bool parse_header(struct y4m *y4m, char *line, struct error *error)
@@ -233,10 +235,12 @@ enum y4m_result y4m_read_header(struct y4m *y4m, struct error *error)
 /* Little-endian samples of more than 8 bits become bytes, in place. */
 static void narrow(const struct y4m *y4m, uint8_t *luma)
 {
-    if (y4m->bits == 8)
-        return;
-    int count = y4m->format.width * y4m->format.height;
-    Convert16To8Plane((const uint16_t *)luma, 0, luma, 0, 1 << (24 - y4m->bits), count, 1);
+    const int width = y4m->format.width, height = y4m->format.height;
+    if (y4m->bits == 16 && !y4m->other_bytes) /* grey: a sensor's own range, not video's */
+        levels_narrow(luma, 2 * (size_t)width, &(struct image){width, height, width, luma});
+    else if (y4m->bits > 8)
+        Convert16To8Plane((const uint16_t *)luma, 0, luma, 0, 1 << (24 - y4m->bits), width * height,
+                          1);
 }
 
 static enum y4m_result next_frame(struct y4m *y4m, bool wanted, struct error *error)
@@ -276,7 +280,7 @@ static void fit(const struct y4m *y4m, uint8_t *luma, double aspect, const struc
     struct image frame = {format->width, format->height, format->width, luma};
     image_fit(&frame, format->aspect, aspect, target);
     if (y4m->has_video_levels)
-        image_expand_levels(target);
+        levels_expand_video(target);
 }
 
 void y4m_fit(const struct y4m *y4m, double aspect, const struct image *target)

@@ -16,8 +16,8 @@ enum { MAX_FOLDER_ENTRIES = 4 * MAX_FRAMES };
 enum entry_kind entry_kind_of(const char *name)
 {
     static const char *const extensions[] = {
-        [ENTRY_IMAGE] = " jpg jpeg jpe jfif png bmp pnm pgm ppm pbm ",
-        [ENTRY_FOREIGN_IMAGE] = " heic heif avif webp tif tiff gif jxl jp2 dng ",
+        [ENTRY_IMAGE] = " jpg jpeg jpe jfif png webp tif tiff bmp pnm pgm ppm pbm ",
+        [ENTRY_FOREIGN_IMAGE] = " heic heif avif gif jxl jp2 dng ",
         [ENTRY_VIDEO] = (" mp4 m4v mov mkv webm avi mpg mpeg ts mts m2ts wmv flv 3gp ogv"
                          " h264 264 h265 hevc mjpg mjpeg "),
         [ENTRY_Y4M] = " y4m ",

@@ -1,8 +1,8 @@
 #include "daemon/sources/converter.h"
 
 #include "core/image/codec.h"
-#include "daemon/sources/modes.h"
-#include "daemon/sources/pixels.h"
+#include "core/image/raw.h"
+#include "devices/modes.h"
 
 #include <libv4lconvert.h>
 #include <stdlib.h>

@@ -3,6 +3,7 @@
 
 #include "core/tour/thinner.h"
 #include "daemon/sources/condition.h"
+#include "daemon/sources/freeze.h"
 
 #include <stdatomic.h>
 
@@ -19,7 +20,9 @@ struct source {
     struct thinner thinner;
     bool frame_is_owed; /* the last due frame was damaged, so the next takes its place */
 
-    _Atomic enum origin origin;
+    struct freeze_detector freeze;
+    bool is_simulated; /* known to come from a simulator, which may have no noise */
+
     atomic_bool is_stopped;
     int stop_descriptor;   /* readable once stopped */
     struct image unturned; /* the picture before rotation */

@@ -5,12 +5,8 @@
 
 /* Starts zeroed. */
 struct pacer {
-    /* A pipe may carry a live camera, which must never be held back, or a file, which must. */
-    bool is_pipe;
-    double previous;      /* the last frame's seconds */
-    double due, released; /* when it was due and when it went, on the monotonic clock */
-    double awaited;       /* seconds of video that had to be waited for */
-    enum origin origin;
+    struct frame previous;
+    double due; /* when that was, on the monotonic clock; 0 before the first frame */
 };
 
 /* Waits for the frame's turn, unless the replay is fast, and stamps it. */

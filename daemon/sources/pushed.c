@@ -1,14 +1,13 @@
 /* The `zmq:` source: frames pushed by whoever owns the camera, in the format of wire/frame.h. */
-#include "core/base/clock.h"
 #include "core/base/numbers.h"
 #include "core/image/codec.h"
+#include "core/image/raw.h"
 #include "daemon/sockets/gate.h"
 #include "daemon/sources/kind.h"
-#include "daemon/sources/pixels.h"
+#include "daemon/sources/producer_clock.h"
 #include "wire/frame.h"
 
 #include <errno.h>
-#include <linux/videodev2.h>
 #include <stdio.h>
 #include <string.h>
 #include <zmq.h>
@@ -17,10 +16,9 @@ enum {
     RECEIVE_QUEUE = 2,
     MAX_DRAINED = 64, /* so that a flood cannot keep every frame back */
     SILENCE_MILLISECONDS = 3000,
+    CAME_AND_WENT = ZMQ_EVENT_HANDSHAKE_SUCCEEDED | ZMQ_EVENT_DISCONNECTED,
+    DEPTH_HEADER_BYTES = 12, /* before the PNG in ROS's compressedDepth */
 };
-
-/* A stamp further than this from our own clock is on another, such as a recording's. */
-#define SAME_CLOCK_NANOSECONDS (10 * NANOSECONDS_PER_SECOND)
 
 /* The picture in a message: raw if it has a format, and otherwise encoded. */
 struct picture {
@@ -36,9 +34,34 @@ struct receiver {
     struct picture picture;
     struct image scratch;
     int64_t count;
-    /* Of the last sound frame. */
-    int64_t stamp, arrival, elapsed;
+    struct producer_clock clock;
+    void *monitor; /* hears producers come and go */
+    int events;    /* those heard since the last message */
 };
+
+/* libzmq drops a producer whose message is too large, and shows only that it came and went. */
+static bool open_monitor(struct source *source, struct error *error)
+{
+    struct receiver *receiver = source->self;
+    char endpoint[64];
+    snprintf(endpoint, sizeof endpoint, "inproc://producers-%p", (void *)receiver);
+    const int unlimited = 0; /* a full queue would block libzmq's thread */
+    receiver->monitor = zmq_socket(gate_context(source->settings.gate), ZMQ_PAIR);
+    return (receiver->monitor &&
+            !zmq_setsockopt(receiver->monitor, ZMQ_RCVHWM, &unlimited, sizeof unlimited) &&
+            !zmq_socket_monitor(listener_socket(receiver->listener), endpoint, CAME_AND_WENT) &&
+            !zmq_connect(receiver->monitor, endpoint)) ||
+           fail(error, "%s: %s", source->settings.name, zmq_strerror(errno));
+}
+
+/* An event is its number and a value, then a part with the endpoint. */
+static void read_monitor(struct receiver *receiver)
+{
+    for (uint16_t event; zmq_recv(receiver->monitor, &event, sizeof event, ZMQ_DONTWAIT) >= 0;) {
+        receiver->events |= event;
+        zmq_recv(receiver->monitor, &event, sizeof event, 0);
+    }
+}
 
 static bool receiver_open(struct source *source, struct error *error)
 {
@@ -54,8 +77,10 @@ static bool receiver_open(struct source *source, struct error *error)
         .receive_queue = RECEIVE_QUEUE,
     };
     source->is_live = !source->settings.fast;
+    receiver->clock =
+        (struct producer_clock){.is_live = source->is_live, .fps = source->settings.fps};
     receiver->listener = listener_open(source->settings.gate, &settings, error);
-    return receiver->listener;
+    return receiver->listener && open_monitor(source, error);
 }
 
 static void receiver_close(struct source *source)
@@ -63,6 +88,10 @@ static void receiver_close(struct source *source)
     struct receiver *receiver = source->self;
     zmq_msg_close(&receiver->arrived);
     zmq_msg_close(&receiver->held);
+    if (receiver->monitor) {
+        zmq_socket_monitor(listener_socket(receiver->listener), NULL, 0);
+        zmq_close(receiver->monitor);
+    }
     listener_free(receiver->listener);
     image_free(&receiver->scratch);
 }
@@ -71,11 +100,10 @@ static bool describe_raw(struct picture *picture, struct error *error)
 {
     const struct frame_header *header = &picture->header;
     struct raw_picture *raw = &picture->raw;
-    raw->format = pixel_format_named(header->encoding);
+    raw->format = pixel_format_named(header->encoding, error);
     if (!raw->format)
-        return fail(error, "the encoding \"%s\" is not supported", header->encoding);
-    if (raw->format->fourcc == V4L2_PIX_FMT_Y16 && header->flags & FRAME_BIG_ENDIAN)
-        raw->format = pixel_format_of_fourcc(V4L2_PIX_FMT_Y16_BE);
+        return false;
+    raw->is_big_endian = header->flags & FRAME_BIG_ENDIAN;
     raw->width = header->width;
     raw->height = header->height;
     raw->stride = header->stride;
@@ -96,35 +124,16 @@ static bool describe(zmq_msg_t *message, struct picture *picture, struct error *
     if (strcmp(picture->header.encoding, FRAME_ENCODED_IMAGE) != 0)
         return describe_raw(picture, error);
     int width, height;
-    if (!image_measure(raw->bytes, raw->size, &width, &height, error))
+    if (!image_measure(raw->bytes, raw->size, &width, &height, error)) {
+        if (raw->size > DEPTH_HEADER_BYTES + 4 &&
+            !memcmp(raw->bytes + DEPTH_HEADER_BYTES, "\x89PNG", 4))
+            fail(error,
+                 "compressedDepth is a depth image: use the camera's colour or infrared pictures");
         return false;
+    }
     raw->width = width;
     raw->height = height;
     return true;
-}
-
-/* Time passes as the stamps say, unless they are missing or their clock has stepped. */
-static void place_in_time(struct source *source, int64_t stamp, struct frame *frame)
-{
-    struct receiver *receiver = source->self;
-    source_stamp_frame(frame, 0);
-    int64_t waited = frame->monotonic - receiver->arrival, step = stamp - receiver->stamp;
-    bool is_steady = stamp && receiver->stamp && step > 0 &&
-                     step < (source->is_live ? waited + SAME_CLOCK_NANOSECONDS : INT64_MAX / 4);
-    if (!is_steady)
-        step = source->is_live ? waited : NANOSECONDS_PER_SECOND / source->settings.fps;
-    if (receiver->arrival && __builtin_add_overflow(receiver->elapsed, step, &receiver->elapsed))
-        receiver->elapsed = 0;
-    frame->seconds = (double)receiver->elapsed / NANOSECONDS_PER_SECOND;
-    frame->follows_cut = !source->is_live && stamp && stamp < receiver->stamp;
-    receiver->arrival = frame->monotonic;
-    receiver->stamp = stamp;
-    if (!stamp)
-        return;
-    int64_t age = frame->stamp - stamp;
-    if (age > 0 && age < SAME_CLOCK_NANOSECONDS)
-        frame->monotonic -= age;
-    frame->stamp = stamp;
 }
 
 static void hold(struct source *source, const struct picture *picture)
@@ -159,7 +168,9 @@ static void consider(struct source *source, struct frame *frame)
     else if (!describe(&receiver->arrived, &picture, &cause))
         source_note_damage(source, cause.message);
     else {
-        place_in_time(source, picture.header.stamp, &next);
+        source_stamp_frame(&next, 0);
+        producer_clock_place(&receiver->clock, picture.header.stamp, &next);
+        source->is_simulated = receiver->clock.is_simulated;
         next.camera.aspect = (double)picture.raw.width / picture.raw.height;
         if (source_frame_is_due(source, next.seconds)) {
             hold(source, &picture);
@@ -170,11 +181,19 @@ static void consider(struct source *source, struct frame *frame)
 
 static void note_silence(struct source *source)
 {
+    struct receiver *receiver = source->self;
+    struct error advice;
+    if (receiver->events == CAME_AND_WENT) {
+        receiver->events = 0;
+        fail(&advice,
+             "a producer lost its connection without delivering a frame, as it does when a message "
+             "is past the limit of %d MiB: push smaller or compressed pictures",
+             MAX_FRAME_MESSAGE_BYTES >> 20);
+        condition_trouble(&source->condition, SOURCE_FAULTY, advice.message);
+    }
     /* What was wrong with the last frames is the more useful thing to know. */
     if (source->condition.status.state == SOURCE_FAULTY)
         return;
-    const struct receiver *receiver = source->self;
-    struct error advice;
     fail(&advice, "no frames are arriving: start the program that pushes them to %s",
          listener_endpoint(receiver->listener, 0));
     condition_trouble(&source->condition, SOURCE_WAITING, advice.message);
@@ -198,8 +217,11 @@ static enum source_result receiver_next(struct source *source, struct frame *fra
             fail(error, "%s: %s", source->settings.name, zmq_strerror(errno));
             return SOURCE_FAILED;
         }
+        read_monitor(receiver);
         if (ready == 0)
             note_silence(source);
+        else
+            receiver->events = 0;
         for (int taken = 0; taken < (source->is_live ? MAX_DRAINED : 1) &&
                             zmq_msg_recv(&receiver->arrived, socket, ZMQ_DONTWAIT) >= 0;
              taken++)

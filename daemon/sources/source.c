@@ -4,11 +4,11 @@
 #include "core/tour/listing.h"
 #include "daemon/sockets/gate.h"
 #include "daemon/sources/kind.h"
-#include "daemon/sources/modes.h"
-#include "daemon/sources/pixels.h"
+#include "devices/modes.h"
 
 #include <errno.h>
 #include <libyuv/rotate.h>
+#include <math.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -122,17 +122,11 @@ bool source_is_live(const struct source *source)
     return source->is_live;
 }
 
-/* A named pipe is how a service gets its camera, whose backlog must not cost it its state. */
 bool source_may_be_recording(const struct source *source)
 {
     const char *name = source->settings.name;
     return source->is_live && source->kind == &video_kind &&
            (!strcmp(name, "-") || starts_with(name, "/dev/stdin") || starts_with(name, "/dev/fd/"));
-}
-
-enum origin source_origin(const struct source *source)
-{
-    return source->origin;
 }
 
 static double turned_aspect(const struct source *source, double aspect)
@@ -155,8 +149,8 @@ static enum source_result read_turned(struct source *source, double aspect,
 {
     struct image *unturned = &source->unturned;
     bool swaps_sides = source->settings.rotation % 180;
-    if (!scratch_resize(unturned, swaps_sides ? target->height : target->width,
-                        swaps_sides ? target->width : target->height, error))
+    if (!image_resize(unturned, swaps_sides ? target->height : target->width,
+                      swaps_sides ? target->width : target->height, error))
         return SOURCE_FAILED;
     enum source_result result =
         source->kind->read(source, turned_aspect(source, aspect), unturned, error);
@@ -172,13 +166,30 @@ enum source_result source_read(struct source *source, double aspect, const struc
     enum source_result result = source->settings.rotation
                                     ? read_turned(source, aspect, target, error)
                                     : source->kind->read(source, aspect, target, error);
-    if (result == SOURCE_FRAME)
-        condition_good_frame(&source->condition);
     if (result == SOURCE_DAMAGED) {
         source_note_damage(source, error->message);
         source->frame_is_owed = true;
     }
     return result;
+}
+
+/* A replay may repeat a picture as long as it likes. */
+static bool check_not_frozen(struct source *source, const struct image *view,
+                             const struct frame *frame, struct error *error)
+{
+    if (!source->is_live || !source->settings.frozen_after)
+        return true;
+    const double share =
+        freeze_step(&source->freeze, view, frame,
+                    source->is_simulated ? INFINITY : source->settings.frozen_after);
+    if (!share)
+        return true;
+    fail(error,
+         "%s of the picture from %s is frozen: restart the camera or its driver. If it is a "
+         "simulator or a compressed stream at rest, give roomd odometry or raise frozen_after",
+         share < 1 ? "part" : "all", source->condition.name);
+    condition_trouble(&source->condition, SOURCE_FROZEN, error->message);
+    return false;
 }
 
 static struct camera_setup setup_in_use(struct source *source, const struct camera_setup *trained)
@@ -204,6 +215,10 @@ enum source_result source_read_view(struct source *source, const struct camera_s
         return SOURCE_FAILED;
     enum source_result result = source_read(source, cropping.aspect, &cropping.whole, error);
     crop_end(&cropping);
+    if (result == SOURCE_FRAME && !check_not_frozen(source, target, frame, error))
+        return SOURCE_DAMAGED;
+    if (result == SOURCE_FRAME)
+        condition_good_frame(&source->condition);
     return result;
 }
 

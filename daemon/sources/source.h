@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/image/camera_setup.h"
+#include "devices/state.h"
 
 struct gate;
 
@@ -18,33 +19,18 @@ struct source_settings {
     const char *mode;
     /* Optional, as camera_setup_change() takes them. Where given, they overrule the model's. */
     const char *mount, *crop;
-    struct gate *gate; /* binds `zmq:`; it must outlive the source */
+    double frozen_after; /* seconds of one picture that are a fault without odometry; 0 for never */
+    struct gate *gate;   /* binds `zmq:`; it must outlive the source */
     /* Optional. Hears each change of condition once, on the thread that reads. `priority` is one
      * of syslog's. */
     void (*log)(int priority, const char *message);
 };
 
-/* What a pipe has shown itself to carry. Once known, it stays. */
-enum origin { ORIGIN_UNKNOWN, ORIGIN_CAMERA, ORIGIN_RECORDING };
-
 enum source_result {
     SOURCE_FRAME,
-    SOURCE_DAMAGED, /* only from source_read(): the frame was counted; go on to the next */
+    SOURCE_DAMAGED, /* only from reading: the frame is damaged or frozen; go on to the next */
     SOURCE_ENDED,   /* a finite source is over, or source_stop() was called */
     SOURCE_FAILED,  /* for good, with an error; cameras and `zmq:` keep trying instead */
-};
-
-enum source_state {
-    SOURCE_STARTING,
-    SOURCE_OK,
-    SOURCE_ABSENT,
-    SOURCE_BUSY,
-    SOURCE_FORBIDDEN,
-    SOURCE_UNSUPPORTED,
-    SOURCE_STALLED,
-    SOURCE_FAULTY,
-    SOURCE_WAITING, /* for a producer */
-    SOURCE_FROZEN,
 };
 
 struct source_status {
@@ -69,15 +55,14 @@ void source_free(struct source *source);
  * camera is live. */
 bool source_is_live(const struct source *source);
 
-/* Whether a live source may yet turn out to be a replay, as source_origin() will tell. */
+/* Whether it is live standard input, where only the user knows a camera from a recording. */
 bool source_may_be_recording(const struct source *source);
-/* From any thread. */
-enum origin source_origin(const struct source *source);
 
 /* Blocks until the next frame is due. */
 enum source_result source_next(struct source *source, struct frame *frame, struct error *error);
 
 /* Fits the part of that frame that the pipeline looks at to `target`, and fills in frame->camera.
+ * The frame's odometry must be filled in already.
  * `trained` and `aspect` are the model's, or NULL and 0. */
 enum source_result source_read_view(struct source *source, const struct camera_setup *trained,
                                     double aspect, const struct image *target, struct frame *frame,

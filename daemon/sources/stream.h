@@ -1,8 +1,8 @@
 /* One run of a V4L2 camera, from opening it to its first failure, through mapped buffers. */
 #pragma once
 
-#include "daemon/sources/modes.h"
-#include "daemon/sources/nodes.h"
+#include "devices/modes.h"
+#include "devices/nodes.h"
 
 struct stream_buffer {
     uint32_t index;

@@ -1,21 +1,24 @@
 /* Y4M video from a file, a named pipe or standard input, read as it goes. */
+#include "core/base/clock.h"
 #include "core/image/y4m.h"
+#include "daemon/sources/backlog.h"
 #include "daemon/sources/pacer.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <syslog.h>
 #include <unistd.h>
-
-/* Fewer wake-ups for each frame than with a pipe's usual 64 KiB. */
-enum { PIPE_BYTES = 256 << 10 };
 
 struct video {
     int file;
     struct y4m *y4m;
     double fps; /* 0 until the header is read */
-    int64_t count;
+    int64_t count, stale_count;
+    struct backlog backlog;
     struct pacer pacer;
 };
 
@@ -49,9 +52,9 @@ static bool video_open(struct source *source, struct error *error)
     if (video->file < 0 || fstat(video->file, &status) < 0)
         return fail_at(name, error);
     video->y4m = y4m_new(video->file, source->stop_descriptor, name, error);
-    video->pacer.is_pipe = !S_ISREG(status.st_mode);
-    source->is_live = video->pacer.is_pipe && !source->settings.fast;
-    return video->y4m && (video->pacer.is_pipe || read_header(source, error) == Y4M_OK);
+    const bool is_pipe = !S_ISREG(status.st_mode);
+    source->is_live = is_pipe && !source->settings.fast;
+    return video->y4m && (is_pipe || read_header(source, error) == Y4M_OK);
 }
 
 static void video_close(struct source *source)
@@ -69,8 +72,62 @@ static enum y4m_result start_pipe(struct source *source, struct error *error)
         fail(error, "standard input is a terminal: pipe Y4M video into 'roomd --source -'");
         return Y4M_FAILED;
     }
-    fcntl(video->file, F_SETPIPE_SZ, PIPE_BYTES);
     return read_header(source, error);
+}
+
+/* A recording's frames are as far apart as its header says. */
+static enum y4m_result next_recorded(struct source *source, struct frame *frame,
+                                     struct error *error)
+{
+    struct video *video = source->self;
+    for (;;) {
+        frame->number = video->count++;
+        frame->seconds = frame->number / video->fps;
+        if (source_frame_is_due(source, frame->seconds))
+            return y4m_read_frame(video->y4m, error);
+        const enum y4m_result result = y4m_skip_frame(video->y4m, error);
+        if (result != Y4M_OK)
+            return result;
+    }
+}
+
+static size_t bytes_waiting(const struct video *video)
+{
+    int count = 0;
+    ioctl(video->file, FIONREAD, &count);
+    return count;
+}
+
+/* Whether the frame just read is backlog, which is counted at the rate that it would be used at. */
+static bool is_stale(struct source *source, double now)
+{
+    struct video *video = source->self;
+    const bool whole_frame_waits = bytes_waiting(video) >= y4m_format(video->y4m)->frame_bytes;
+    const double lookout = backlog_step(&video->backlog, now, 1 / video->fps, whole_frame_waits);
+    if (!lookout || !source_wait(source, video->file, lookout) || !bytes_waiting(video))
+        return false;
+    video->stale_count++;
+    while (source->condition.status.late <
+           video->stale_count * fmin(1, source->settings.fps / video->fps))
+        condition_late_frame(&source->condition);
+    return true;
+}
+
+/* A camera's frames are timed by their arrival, since a header may claim any rate. The pipe is
+ * always read as fast as it fills. */
+static enum y4m_result next_live(struct source *source, struct frame *frame, struct error *error)
+{
+    struct video *video = source->self;
+    for (;;) {
+        frame->number = video->count++;
+        const enum y4m_result result = y4m_read_frame(video->y4m, error);
+        if (result != Y4M_OK)
+            return result;
+        source_stamp_frame(frame, 0);
+        frame->seconds = (double)frame->monotonic / NANOSECONDS_PER_SECOND;
+        if (!is_stale(source, frame->seconds) && source_frame_is_due(source, frame->seconds))
+            return Y4M_OK;
+    }
 }
 
 static enum source_result video_next(struct source *source, struct frame *frame,
@@ -78,15 +135,14 @@ static enum source_result video_next(struct source *source, struct frame *frame,
 {
     struct video *video = source->self;
     enum y4m_result result = video->fps ? Y4M_OK : start_pipe(source, error);
-    while (result == Y4M_OK) {
-        frame->number = video->count++;
-        frame->seconds = frame->number / video->fps;
-        frame->camera.aspect = y4m_format(video->y4m)->aspect;
-        if (!source_frame_is_due(source, frame->seconds))
-            result = y4m_skip_frame(video->y4m, error);
-        else if ((result = y4m_read_frame(video->y4m, error)) == Y4M_OK)
-            return pacer_release(&video->pacer, source, frame);
-    }
+    if (result == Y4M_OK)
+        result = (source->is_live ? next_live : next_recorded)(source, frame, error);
+    frame->camera.aspect = y4m_format(video->y4m)->aspect;
+    if (result == Y4M_OK)
+        return source->is_live ? SOURCE_FRAME : pacer_release(&video->pacer, source, frame);
+    if (2 * video->stale_count > video->count && source->settings.log)
+        source->settings.log(LOG_WARNING, "the pipe was faster than a camera, so most frames were "
+                                          "dropped: give --fast for a recording");
     /* Half a frame at the end is what a writer leaves when it is stopped. */
     if (result == Y4M_CUT_OFF && video->count > 1) {
         source_note_damage(source, error->message);

@@ -1,5 +1,5 @@
 /* A message pushed to the zmq: source, with raw pixels. fuzz_image.c has the encoded ones. */
-#include "daemon/sources/pixels.h"
+#include "core/image/raw.h"
 #include "tests/fuzz/fuzz.h"
 #include "wire/frame.h"
 
@@ -22,13 +22,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     struct error error;
     struct frame_header header;
-    if (!frame_header_read(&header, bytes, size, &error) || !pixel_format_named(header.encoding))
+    if (!frame_header_read(&header, bytes, size, &error) ||
+        !pixel_format_named(header.encoding, &error))
         return 0;
-    struct raw_picture raw = {.format = pixel_format_named(header.encoding),
+    struct raw_picture raw = {.format = pixel_format_named(header.encoding, &error),
                               .width = header.width,
                               .height = header.height,
                               .stride = header.stride,
                               .limited_range = !(header.flags & FRAME_FULL_RANGE),
+                              .is_big_endian = header.flags & FRAME_BIG_ENDIAN,
                               .bytes = before_a_guard(bytes, size) + FRAME_HEADER_BYTES,
                               .size = size - FRAME_HEADER_BYTES};
     uint8_t pixels[16 * 12];

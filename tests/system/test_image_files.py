@@ -16,6 +16,10 @@ FORMATS = [
     ("really-png.jpg", "RGB", {"format": "PNG"}),
     *[("a.png", mode, {}) for mode in ("1", "L", "LA", "P", "RGB", "RGBA")],
     *[("a.bmp", mode, {}) for mode in ("1", "L", "P", "RGB", "RGBA")],
+    ("a.webp", "RGB", {}),
+    ("a.WEBP", "RGBA", {"lossless": True}),
+    *[("a.tif", mode, {}) for mode in ("1", "L", "P", "RGB", "CMYK")],
+    *[("a.tiff", "RGB", {"compression": kind}) for kind in ("tiff_lzw", "jpeg")],
     *[("a.pnm", mode, {}) for mode in ("1", "L", "RGB")],
 ]
 
@@ -25,7 +29,7 @@ def test_format_is_read_and_refused_when_cut_off(tours, tmp_path, name, mode, op
     path = tmp_path / name
     picture((61, 47)).convert(mode).save(path, **options)
     assert abs(tours.pixels(tmp_path, size=(61, 47))[0] - grey(Image.open(path))).max() <= 3
-    path.write_bytes(path.read_bytes()[:-40])
+    path.write_bytes(path.read_bytes()[:-300 if ".tif" in name else -40])
     assert tours.error(tmp_path).startswith(f"{path}: ")
 
 
@@ -42,13 +46,15 @@ def test_rare_pnm(tours, tmp_path, content):
     assert tours.pixels(tmp_path, size=(2, 2)).tolist() == [[[0, 255], [255, 0]]]
 
 
-@pytest.mark.parametrize("extension", ["jpg", "png"])
+@pytest.mark.parametrize("extension", ["jpg", "png", "webp", "tif"])
 def test_exif_orientation(tours, tmp_path, extension):
     for orientation in range(1, 9):
         exif, path = Image.Exif(), tmp_path / f"{orientation}.{extension}"
         exif[0x0112] = orientation
         picture((256, 192)).save(path, exif=exif)
-        upright = ImageOps.exif_transpose(Image.open(path))
+        held = picture((256, 192))
+        held.getexif()[0x0112] = orientation
+        upright = ImageOps.exif_transpose(held)
         assert abs(tours.pixels(path)[0] - grey(upright.resize((64, 48)))).mean() < 2
         assert tours.open(path).aspect == pytest.approx(upright.width / upright.height)
 
@@ -76,3 +82,36 @@ def test_a_huge_picture_is_refused_by_its_header(tours, tmp_path):
     content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
     path.write_bytes(content)
     assert "a.png: 30000x30000 is past the limit" in tours.error(tmp_path)
+
+
+def save_16_bits(path, samples):
+    height, width = samples.shape
+    if path.suffix == ".pgm":
+        path.write_bytes(b"P5 %d %d 65535\n" % (width, height) + samples.astype(">u2").tobytes())
+    elif path.suffix == ".y4m":
+        path.write_bytes(b"YUV4MPEG2 W%d H%d F5:1 Cmono16\nFRAME\n" % (width, height)
+                         + samples.astype("<u2").tobytes())
+    else:
+        Image.fromarray(samples.astype("u2")).save(path)
+    return path
+
+
+@pytest.mark.parametrize("extension", ["png", "tif", "pgm", "y4m"])
+def test_16_bits_give_the_picture_whatever_part_of_the_range_they_use(tours, tmp_path, extension):
+    levels = grey(ImageOps.autocontrast(picture((160, 120)).convert("L")))
+    for offset, gain in [(0, 257), (0, 64), (0, 16), (0, 4), (29300, 2)]:
+        samples = offset + gain * levels
+        samples[0, [0, 5]] = 0, 65535  # a dead and a hot pixel
+        path = save_16_bits(tmp_path / f"a.{extension}", samples)
+        assert abs(tours.pixels(path, size=(160, 120))[0] - levels).mean() < 4, gain
+
+
+def test_16_bits_of_noise_are_not_stretched_into_a_texture(tours, tmp_path):
+    noise = np.random.RandomState(1).normal(3000, 500, (120, 160))
+    seen = tours.pixels(save_16_bits(tmp_path / "a.png", noise), size=(160, 120))
+    assert seen.std() < 16
+
+
+def test_a_depth_tiff_is_refused_by_name(tours, tmp_path):
+    Image.fromarray(np.ones((48, 64), "f4")).save(tmp_path / "a.tif")
+    assert "a.tif: a TIFF of floating-point numbers, such as a depth image" in tours.error(tmp_path)

@@ -26,6 +26,11 @@ def raw(encoding, *channels, padding=0, tail=b"", **header):
     return frame_message(encoding, rows.tobytes() + tail, SIZE, padding and rows.shape[1], **header)
 
 
+def deep(encoding, *channels, big_endian=False):
+    samples = (np.dstack(channels).astype(int) * 256 + 99).astype(">u2" if big_endian else "<u2")
+    return frame_message(encoding, samples.tobytes(), SIZE, flags=2 * big_endian)
+
+
 def mosaic(order):
     y, x = np.indices(GREY.shape)
     return RGB[y, x, np.array(["rgb".index(colour) for colour in order])[y % 2 * 2 + x % 2]]
@@ -95,19 +100,24 @@ def test_every_encoding_gives_the_picture(start_producer):
     blend = (RGB.astype(int) @ [1, 2, 1]) / 4
     cases = [
         *[(raw(name, GREY, padding=7), GREY) for name in ("mono8", "8UC1")],
-        (raw("mono16", FILLER, GREY), GREY),
-        (raw("mono16", GREY, FILLER, flags=2), GREY),
+        *[(deep(name, GREY), GREY) for name in ("mono16", "16UC1")],
+        (deep("mono16", GREY, big_endian=True), GREY),
+        (deep("rgb16", RGB, big_endian=True), GREY),
+        *[(deep(name, RGB[..., ::-1]), GREY) for name in ("bgr16", "16UC3")],
+        (deep("rgba16", RGB, FILLER), GREY),
+        *[(deep(name, RGB[..., ::-1], FILLER), GREY) for name in ("bgra16", "16UC4")],
+        *[(deep(f"bayer_{tile}16", mosaic(tile)), blend) for tile in "rggb bggr gbrg grbg".split()],
         (raw("rgb8", RGB, padding=5), GREY),
         *[(raw(name, RGB[..., ::-1]), GREY) for name in ("bgr8", "8UC3")],
         (raw("rgba8", RGB, FILLER), GREY),
-        (raw("bgra8", RGB[..., ::-1], FILLER), GREY),
+        *[(raw(name, RGB[..., ::-1], FILLER), GREY) for name in ("bgra8", "8UC4")],
         *[(raw(name, VIDEO_LEVELS, FILLER, padding=64), GREY) for name in ("yuyv", "yuv422_yuy2")],
         *[(raw(name, FILLER, VIDEO_LEVELS), GREY) for name in ("uyvy", "yuv422")],
         (raw("yuyv", GREY, FILLER, flags=1), GREY),
         *[(raw(name, VIDEO_LEVELS, tail=chroma), GREY) for name in "nv12 nv21 nv24 i420".split()],
         *[(raw(f"bayer_{tile}8", mosaic(tile)), blend) for tile in "rggb bggr gbrg grbg".split()],
         *[(frame_message("image", encoded(picture((640, 480)), kind)), GREY)
-          for kind in ("JPEG", "PNG", "BMP", "PPM")],
+          for kind in ("JPEG", "PNG", "BMP", "PPM", "WEBP")],
     ]
     for message, expected in cases:
         assert np.abs(producer.seen(message) - expected).mean() < 1.5, message[:48]
@@ -134,6 +144,35 @@ def test_stamps_are_exact_and_decide_the_thinning(start_producer):
         heard = [stamp for stamp in heard if stamps[0] <= stamp <= stamps[-1]]
         assert set(heard) <= set(stamps) and 9 <= len(heard) <= 12
         assert np.median(np.diff(heard)) == 6 * 33_333_333
+
+
+def test_stamps_out_of_order_leave_the_rate_alone(start_producer):
+    producer = start_producer("--fast")
+    labels = producer.subscribe()
+    disorders = [lambda i: i - 24 * (i % 13 == 12), lambda i: i ^ 1]
+    for run, disorder in enumerate(disorders, 1):
+        start = EPOCH + run * 10**12
+        for i in range(300):
+            producer.socket.send(stamped(start + disorder(i) * 33_333_333))
+        producer.socket.send(stamped(start + 10**11))
+        count = 0
+        while nanoseconds(labels.next()["stamp"]) != start + 10**11:
+            count += 1
+        assert 48 <= count <= 53
+
+
+def test_the_crop_picks_a_part_of_the_upright_picture(start_producer):
+    pair = np.hstack([FILLER, GREY]).astype("u1")[::-1, ::-1]
+    producer = start_producer("--fast", crop="right", rotation=180)
+    assert np.array_equal(producer.seen(frame_message("mono8", pair.tobytes(), (640, 240))), GREY)
+
+
+def test_a_frame_past_the_limit_is_explained(start_producer):
+    producer = start_producer()
+    producer.socket.send(bytes(65 << 20), copy=False)
+    status = producer.daemon.status_when(lambda status: status["camera"] == "faulty")
+    assert "past the limit of 64 MiB" in " ".join(status["problems"])
+    producer.settle()
 
 
 def test_monotonic_is_the_instant_of_capture(start_producer):
@@ -168,7 +207,9 @@ def test_bad_frames_are_counted_and_explained(start_producer):
         ([b""], "frame header"),
         ([jpeg], "frame header"),
         ([frame_message("mono8", bytes(64), (8, 8), version=2)], "version 2"),
-        ([frame_message("32FC1", bytes(256), (8, 8))], "32FC1"),
+        ([frame_message("32FC1", bytes(256), (8, 8))], "32FC1 is a depth image"),
+        ([frame_message("image", bytes(12) + encoded(COLOUR, "PNG"))], "compressedDepth is a depth"),
+        ([frame_message("8SC2", bytes(128), (8, 8))], '"8SC2" is not supported'),
         ([frame_message("rgb8", bytes(64), (8, 8))], "cut off"),
         ([frame_message("rgb8", bytes(192), (8, 8), stride=8)], "stride"),
         ([frame_message("mono8", bytes(64), (10**6, 10**6))], "limit"),

@@ -1,10 +1,12 @@
 """Replays, pipes, and cameras that are not there. tests/vm has those that are."""
 import os
+import signal
 import subprocess
+import time
 
 import pytest
 
-from support.daemon import split
+from support.daemon import split, wait_until
 from support.sources import camera_settings, seconds
 from tours import make_images
 
@@ -49,9 +51,11 @@ def test_half_a_last_frame_is_a_clean_end(replay):
 
 
 @pytest.mark.parametrize("content, cause", [(b"", "empty"), (b"\xff\xd8" * 99, "not Y4M"),
-                                            (y4m(1, 5)[:-1], "cut off")])
+                                            (y4m(1, 5)[:-1], "cut off")],
+                         ids=["empty", "jpeg", "cut off"])
 def test_a_pipe_without_video_fails(program, content, cause):
-    error = program("roomd")("--source", "-", input=content, text=False, status=1).stderr.decode()
+    error = program("roomd")("--source", "-", "--fast", input=content, text=False,
+                             status=1).stderr.decode()
     assert "standard input" in error and cause in error
 
 
@@ -62,9 +66,39 @@ def test_a_replay_is_never_early(replay, tmp_path):
         assert duration(labels) > (labels[-1]["frame"] - labels[0]["frame"] - 1.5) / 50 > 0
 
 
-def test_a_file_in_a_pipe_is_paced_too(replay):
-    labels = replay("-", "--fps", 50, input=y4m(21, 50))
-    assert duration(labels) > (labels[-1]["frame"] - labels[0]["frame"] - 1.5) / 100 > 0
+def test_a_live_pipe_drops_its_backlog_and_is_timed_by_arrival(start_daemon):
+    """A camera of 20 frames a second claims 100, and then delivers 300 that it held."""
+    daemon = start_daemon("--source", "-", "--fps", 20, "--no-hints", stdin=subprocess.PIPE, bufsize=0)
+    labels, pipe = daemon.subscribe("room"), daemon.process.stdin
+    pipe.write(y4m(0, 100))
+    sent = 0
+
+    def send_in_step():
+        nonlocal sent
+        pipe.write(FRAME)
+        sent += 1
+        time.sleep(0.05)
+        return labels.socket.poll(0)
+
+    wait_until(send_in_step)
+    first = sent
+    while sent < first + 10:
+        send_in_step()
+    time.sleep(0.6)
+    daemon.process.send_signal(signal.SIGSTOP)
+    pipe.write(FRAME * 300)
+    daemon.process.send_signal(signal.SIGCONT)
+    heard = []
+    while not heard or heard[-1] < sent + 299:
+        heard.append(labels.next()["frame"])
+    assert len([frame for frame in heard if first <= frame < sent]) >= 5
+    assert [frame for frame in heard if frame >= sent] == [sent + 299]
+    daemon.status_when(lambda status: status["dropped"] >= 59)
+
+
+def test_a_recording_that_is_piped_as_a_camera_is_told_of(program):
+    run = program("roomd")("--source", "-", "--no-hints", input=y4m(200, 25), text=False)
+    assert b"give --fast for a recording" in run.stderr
 
 
 def test_a_long_pause_in_a_tour_is_skipped(replay, tmp_path):

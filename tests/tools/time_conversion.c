@@ -3,7 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "daemon/sources/converter.h"
-#include "daemon/sources/modes.h"
+#include "devices/modes.h"
 
 #include <math.h>
 #include <stdio.h>

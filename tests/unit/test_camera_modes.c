@@ -1,6 +1,7 @@
 /* The choice of mode, on lists shaped like those of common cameras. */
 #include "core/base/numbers.h"
-#include "daemon/sources/modes.h"
+#include "devices/modes.h"
+#include "devices/nodes.h"
 
 #include <linux/videodev2.h>
 #include <setjmp.h>
@@ -91,9 +92,24 @@ static void a_bad_wish_is_refused_by_name(void **state)
     }
 }
 
+static void an_image_processor_is_no_camera(void **state)
+{
+    (void)state;
+    const uint32_t can = V4L2_CAP_VIDEO_CAPTURE_MPLANE | V4L2_CAP_STREAMING;
+    struct video_node processor = {
+        .capability = {"pispbe", .capabilities = can | V4L2_CAP_DEVICE_CAPS, .device_caps = can}};
+    struct video_node camera = {
+        .capability = {"vivid", .capabilities = can | V4L2_CAP_DEVICE_CAPS, .device_caps = can}};
+    struct camera_fault fault;
+    assert_true(video_node_classify(&camera, "/dev/video0", &fault));
+    assert_false(video_node_classify(&processor, "/dev/video20", &fault));
+    assert_int_equal(fault.state, SOURCE_UNSUPPORTED);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_image_processor_is_no_camera),
         cmocka_unit_test(the_smallest_mode_with_the_whole_view_wins),
         cmocka_unit_test(a_camera_with_only_small_modes_gives_its_largest),
         cmocka_unit_test(jpeg_is_used_when_raw_is_too_slow),

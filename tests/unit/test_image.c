@@ -3,6 +3,7 @@
 #include "core/base/numbers.h"
 #include "core/base/random.h"
 #include "core/image/codec.h"
+#include "core/image/levels.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -131,7 +132,7 @@ static void video_levels_are_stretched(void **state)
     struct image levels = blank(256, 1);
     for (int i = 0; i < 256; i++)
         levels.pixels[i] = i;
-    image_expand_levels(&levels);
+    levels_expand_video(&levels);
     for (int i = 0; i < 256; i++)
         assert_float_equal(levels.pixels[i], CLAMP((i - 16) * 255.0 / 219, 0, 255), 0.6);
     image_free(&levels);

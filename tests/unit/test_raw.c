@@ -1,7 +1,7 @@
 /* Every raw layout, written here byte by byte, at random sizes and strides. */
 #include "core/base/numbers.h"
 #include "core/base/random.h"
-#include "daemon/sources/pixels.h"
+#include "core/image/raw.h"
 
 #include <linux/videodev2.h>
 #include <setjmp.h>
@@ -48,7 +48,8 @@ static void write_pixel(const struct layout *layout, int x, int y, uint8_t *to)
 {
     int grey = layout->mosaic ? channel_at(layout->mosaic[y % 2 * 2 + x % 2], x, y)
                               : grey_at(layout, x, y);
-    int deep = grey << (layout->bits - 8);
+    /* A narrow part of 16 bits is kept at one step a grey level, about the middle grey. */
+    int deep = layout->bits == 16 ? 29300 + grey : grey << (layout->bits - 8);
     for (const char *letter = layout->bytes; *letter; letter++, to++) {
         if (strchr("RGB", *letter))
             *to = channel_at(*letter, x, y);
@@ -87,10 +88,15 @@ static void every_layout_gives_the_picture_and_refuses_less(void **state)
         struct raw_picture picture = draw(layout, &random);
         assert_true(image_new(&target, picture.width, picture.height, &error));
         assert_true(raw_picture_fit(&picture, 1, 0, &target, &scratch, &error));
+        const int middle_x = target.width / 2, middle_y = target.height / 2;
+        const int offset = layout->bits < 16 ? 0
+                                             : target.pixels[middle_y * target.stride + middle_x] -
+                                                   grey_at(layout, middle_x, middle_y);
         for (int y = 0; y < target.height; y++)
             for (int x = 0; x < target.width; x++)
-                assert_in_range(abs(target.pixels[y * target.stride + x] - grey_at(layout, x, y)),
-                                0, layout->mosaic ? 3 : 2);
+                assert_in_range(
+                    abs(target.pixels[y * target.stride + x] - offset - grey_at(layout, x, y)), 0,
+                    layout->mosaic ? 3 : 2);
         picture.size--;
         assert_false(raw_picture_fit(&picture, 1, 0, &target, &scratch, &error));
         assert_non_null(strstr(error.message, "cut off"));
@@ -108,8 +114,8 @@ static void impossible_shapes_are_refused(void **state)
         {4, 4, UINT32_MAX}, {UINT32_MAX, 4, 0}, {4, UINT32_MAX, 0}, {1u << 31, 2, 8},
     };
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
-        struct raw_picture picture = {pixel_format_named("yuyv"), shapes[i][0], shapes[i][1],
-                                      shapes[i][2], .size = 1 << 20};
+        struct raw_picture picture = {pixel_format_of_fourcc(V4L2_PIX_FMT_YUYV), shapes[i][0],
+                                      shapes[i][1], shapes[i][2], .size = 1 << 20};
         assert_false(raw_picture_check(&picture, &(struct error){0}));
     }
 }

@@ -1,11 +1,13 @@
 /* The machine's video nodes: finding them, and telling a camera from the rest. */
 #pragma once
 
-#include "daemon/sources/source.h"
+#include "core/base/error.h"
+#include "devices/state.h"
 
 #include <glob.h>
 #include <limits.h>
 #include <linux/videodev2.h>
+#include <stdint.h>
 
 /* Why a camera cannot be used, and what to do about it. */
 struct camera_fault {
@@ -26,6 +28,9 @@ struct video_node {
     bool needs_pipeline;
     struct v4l2_capability capability;
 };
+
+/* From node->capability, fills in the rest but the descriptor. Fails unless it is a camera. */
+bool video_node_classify(struct video_node *node, const char *path, struct camera_fault *fault);
 
 /* Fails unless the node can stream video. Disturbs no other user of it. */
 bool video_node_open(struct video_node *node, const char *path, struct camera_fault *fault);

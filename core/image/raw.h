@@ -8,7 +8,7 @@ enum pixel_layout {
     PIXELS_PLANE, /* a byte a pixel comes first */
     PIXELS_EVEN_BYTES,
     PIXELS_ODD_BYTES,
-    PIXELS_WORDS, /* little-endian, with `bits` in use */
+    PIXELS_WORDS, /* two bytes, with the low `bits` in use */
     PIXELS_RGB,
     PIXELS_BGR,
     PIXELS_RGBA,
@@ -23,12 +23,13 @@ struct pixel_format {
     uint32_t fourcc;      /* V4L2's code, or 0 */
     enum pixel_layout layout;
     enum pixel_colours colours;
-    int bits;
+    int bits; /* of a sample */
 };
 
 /* NULL if there is none. */
 const struct pixel_format *pixel_format_of_fourcc(uint32_t fourcc);
-const struct pixel_format *pixel_format_named(const char *encoding);
+/* By its name in sensor_msgs/Image. */
+const struct pixel_format *pixel_format_named(const char *encoding, struct error *error);
 
 struct raw_picture {
     const struct pixel_format *format;
@@ -37,6 +38,7 @@ struct raw_picture {
     bool limited_range; /* black is 16 and white 235 */
     const uint8_t *bytes;
     size_t size;
+    bool is_big_endian; /* for samples of 16 bits */
 };
 
 /* Whether the picture's size is allowed and its bytes hold all of it. */
@@ -46,6 +48,3 @@ bool raw_picture_check(const struct raw_picture *picture, struct error *error);
  * when the picture's size changes, and is the caller's to image_free(). */
 bool raw_picture_fit(const struct raw_picture *picture, double picture_aspect, double aspect,
                      const struct image *target, struct image *scratch, struct error *error);
-
-/* Makes `scratch` an image of this size, unless it is one. */
-bool scratch_resize(struct image *scratch, int width, int height, struct error *error);

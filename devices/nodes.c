@@ -1,4 +1,4 @@
-#include "daemon/sources/nodes.h"
+#include "devices/nodes.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -63,17 +63,22 @@ void video_nodes_list(glob_t *nodes)
         qsort(nodes->gl_pathv, nodes->gl_pathc, sizeof *nodes->gl_pathv, by_number);
 }
 
-static bool check_capabilities(struct video_node *node, const char *path,
-                               struct camera_fault *fault)
+/* The Raspberry Pi's image signal processors work from memory to memory, but on separate output and
+ * capture nodes, which no flag tells from a camera's. */
+static bool is_image_processor(const struct v4l2_capability *capability)
+{
+    const char *driver = (const char *)capability->driver;
+    return !strcmp(driver, "pispbe") || !strcmp(driver, "bcm2835-isp");
+}
+
+bool video_node_classify(struct video_node *node, const char *path, struct camera_fault *fault)
 {
     const struct v4l2_capability *capability = &node->capability;
-    if (ioctl(node->descriptor, VIDIOC_QUERYCAP, &node->capability) < 0 && errno == ENODEV)
-        return camera_fault_from_errno(fault, path, "describe itself");
     /* `capabilities` covers the whole device, and would pass a webcam's metadata node. */
     uint32_t can = capability->capabilities & V4L2_CAP_DEVICE_CAPS ? capability->device_caps
                                                                    : capability->capabilities;
     if (!(can & (V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_VIDEO_CAPTURE_MPLANE)) ||
-        !(can & V4L2_CAP_STREAMING)) {
+        !(can & V4L2_CAP_STREAMING) || is_image_processor(capability)) {
         fault->state = SOURCE_UNSUPPORTED;
         return fail(&fault->error, "%s streams no video: name one that 'roomctl cameras' lists",
                     path);
@@ -91,7 +96,9 @@ bool video_node_open(struct video_node *node, const char *path, struct camera_fa
     };
     if (node->descriptor < 0)
         return camera_fault_from_errno(fault, path, "open");
-    if (check_capabilities(node, path, fault))
+    if (ioctl(node->descriptor, VIDIOC_QUERYCAP, &node->capability) < 0 && errno == ENODEV)
+        camera_fault_from_errno(fault, path, "describe itself");
+    else if (video_node_classify(node, path, fault))
         return true;
     close(node->descriptor);
     node->descriptor = -1;

@@ -1,8 +1,8 @@
-#include "daemon/sources/modes.h"
+#include "devices/modes.h"
 
 #include "core/base/limits.h"
 #include "core/base/numbers.h"
-#include "daemon/sources/pixels.h"
+#include "core/image/raw.h"
 
 #include <ctype.h>
 #include <linux/videodev2.h>
