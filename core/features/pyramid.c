@@ -1,6 +1,7 @@
 #include "core/features/pyramid.h"
 
 #include <math.h>
+#include <string.h>
 
 int pyramid_cell_count(const struct pyramid *pyramid)
 {
@@ -31,18 +32,15 @@ static void tally(const struct word_map *map, int left, int right, int top, int 
 static void collect(uint32_t *tallies, int word_count, int first_bin, int shift, float unit,
                     struct histogram *histogram)
 {
-    struct histogram_entry *first = histogram->entries + histogram->size, *end = first;
+    struct histogram_entry *entries = histogram->entries + histogram->size;
+    size_t used = 0;
     for (int word = 0; word < word_count; word++) {
-        end->bin = word;
-        end += tallies[word] != 0; /* a branch here would be mispredicted half the time */
+        const uint32_t count = (tallies[word] + (1 << shift) - 1) >> shift;
+        entries[used] = (struct histogram_entry){first_bin + word, count, unit};
+        used += (count + INT32_MAX) >> 31; /* a branch on count > 0 is mispredicted half the time */
     }
-    for (struct histogram_entry *entry = first; entry < end; entry++) {
-        uint32_t *count = &tallies[entry->bin];
-        *entry =
-            (struct histogram_entry){first_bin + entry->bin, ((*count - 1) >> shift) + 1, unit};
-        *count = 0;
-    }
-    histogram->size += end - first;
+    memset(tallies, 0, word_count * sizeof *tallies);
+    histogram->size += used;
 }
 
 void pyramid_count(const struct pyramid *pyramid, const struct word_map *map, int first_column,

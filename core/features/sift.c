@@ -2,9 +2,7 @@
  * With a flat patch window, and patches a whole number of cells apart, neighbouring patches share
  * their cells. So each cell is pooled once, and a descriptor is only a scaled copy of 16 of them.
  *
- * The triangle is separable. Down the image, over the n rows g[0..n) from one cell centre to the
- * next, a running sum S and the running sum R of S give both halves without a multiplication:
- * R = sum (n - i) g[i] belongs to the upper cell, and n S - R = sum i g[i] to the lower one.
+ * The triangle is separable: the `orient` kernel applies it down the image, and `pool` across.
  *
  * RootSIFT is sqrt(cell / sum of cells): the root of each cell, then unit length. So the root too
  * is taken once a cell. */
@@ -25,7 +23,7 @@ struct sift {
     struct image picture; /* with a border of one repeated pixel */
     uint8_t *blurred;     /* the same layout, half-way through a blur */
     int lanes_width, plane_stride, cell_columns, cell_rows, patch_columns;
-    int16_t *sums, *ramps, *from_above, *planes;
+    int16_t *carried, *planes;
     float *cells, *energies, *column_energies, *ceilings, *scales;
     uint8_t *descriptors;
 };
@@ -69,8 +67,7 @@ struct sift *sift_new(const struct sift_settings *settings, int width, int heigh
                           .cell_rows = cells_along(settings, height),
                           .patch_columns = sift_patches_along(settings, width)};
     uint8_t *pictures = arena_take(arena, 2 * (height + 3), stride);
-    ARENA_ARRAY(arena, sift->sums, 2 * ORIENTATIONS * lanes_width);
-    ARENA_ARRAY(arena, sift->from_above, ORIENTATIONS * lanes_width);
+    ARENA_ARRAY(arena, sift->carried, ORIENTATIONS * lanes_width);
     ARENA_ARRAY(arena, sift->planes, ORIENTATIONS * sift->plane_stride);
     ARENA_ARRAY(arena, sift->cells, sift->cell_rows * sift->cell_columns * ORIENTATIONS);
     ARENA_ARRAY(arena, sift->energies, sift->cell_rows * sift->cell_columns);
@@ -80,7 +77,6 @@ struct sift *sift_new(const struct sift_settings *settings, int width, int heigh
     ARENA_ARRAY(arena, sift->descriptors, sift->patch_columns * DESCRIPTOR_SIZE);
     if (arena->failed)
         return NULL;
-    sift->ramps = sift->sums + ORIENTATIONS * lanes_width;
     sift->picture.pixels = pictures + 2 * stride;
     sift->blurred = sift->picture.pixels + (height + 3) * stride;
     return sift;
@@ -106,35 +102,22 @@ static void smooth(struct sift *sift)
     repeat_edges(&sift->picture);
 }
 
-/* Sums the rows from `top` to the next cell centre. Rows outside the picture repeat its edge. */
-static void sum_rows(struct sift *sift, int top)
+/* Fills the planes for the cells centred on row `top`. Beyond the picture its edge is repeated. */
+static void sum_columns(struct sift *sift, int top)
 {
     const struct image *picture = &sift->picture;
-    memset(sift->sums, 0, 2 * ORIENTATIONS * sift->lanes_width * sizeof *sift->sums);
-    for (int y = top; y < top + sift->settings.cell_size; y++)
-        sift->kernels->orient(picture->pixels + CLAMP(y, 0, picture->height - 1) * picture->stride,
-                              picture->stride, sift->lanes_width, sift->sums, sift->ramps);
-}
-
-/* Completes one row of cells' column sums, and keeps the lower halves for the next. */
-static void join_halves(struct sift *sift)
-{
-    const int16_t size = sift->settings.cell_size;
-    const int width = sift->lanes_width, last = sift->picture.width - 1;
-    for (int o = 0; o < ORIENTATIONS; o++) {
-        const int16_t *restrict sums = sift->sums + o * width;
-        const int16_t *restrict ramps = sift->ramps + o * width;
-        int16_t *restrict from_above = sift->from_above + o * width;
-        int16_t *restrict plane = sift->planes + o * sift->plane_stride + size - 1;
-        for (int x = 0; x < width; x++) {
-            plane[x] = from_above[x] + ramps[x];
-            from_above[x] = size * sums[x] - ramps[x];
-        }
+    const int size = sift->settings.cell_size, last = picture->width - 1;
+    const uint8_t *rows[MAX_CELL_SIZE];
+    int16_t *plane = sift->planes + size - 1;
+    for (int i = 0; i < size; i++)
+        rows[i] = picture->pixels + CLAMP(top + i, 0, picture->height - 1) * picture->stride;
+    sift->kernels->orient(rows, size, picture->stride, sift->lanes_width, sift->carried, plane,
+                          sift->plane_stride);
+    for (int o = 0; o < ORIENTATIONS; o++, plane += sift->plane_stride)
         for (int x = 1; x < size; x++) {
             plane[-x] = plane[0];
             plane[last + x] = plane[last];
         }
-    }
 }
 
 static void pool_cells(struct sift *sift)
@@ -143,8 +126,7 @@ static void pool_cells(struct sift *sift)
     for (int pass = 0; pass < sift->settings.smoothing; pass++)
         smooth(sift);
     for (int row = -1; row < sift->cell_rows; row++) {
-        sum_rows(sift, row * sift->settings.cell_size);
-        join_halves(sift);
+        sum_columns(sift, row * sift->settings.cell_size);
         if (row >= 0)
             sift->kernels->pool(sift->planes, sift->plane_stride, &sift->pooling,
                                 sift->cell_columns,

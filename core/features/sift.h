@@ -6,7 +6,7 @@
 #include "core/kernels/kernels.h"
 
 /* The length of a descriptor. It keeps every product of two within 16 bits. */
-enum { DESCRIPTOR_NORM = 240, MAX_CELL_SIZE = POOL_TAPS / 2 };
+enum { DESCRIPTOR_NORM = 240 };
 
 struct sift_settings {
     int cell_size; /* pixels; a patch is PATCH_CELLS cells wide */

@@ -32,23 +32,29 @@ static void find_batch(const struct vocabulary *vocabulary, const struct kernels
     const struct vocabulary_settings *settings = &vocabulary->settings;
     alignas(64) uint8_t reduced[WORD_BATCH * DESCRIPTOR_SIZE];
     alignas(64) int16_t scores[WORD_BATCH * MAX_CENTRES];
-    uint8_t branch[WORD_BATCH] = {0}, leaf[WORD_BATCH];
+    uint8_t branch[WORD_BATCH] = {0}, leaf[WORD_BATCH] = {0};
     const uint8_t *points = vocabulary_reduce(vocabulary, kernels, descriptors, count, reduced);
     if (vocabulary->branches.columns) {
         kernels->dots(points, count, &vocabulary->branches, NULL, scores);
         kernels->best(scores, count, vocabulary->branches.columns, branch);
-        for (int p = 0; p < count; p++)
-            branch[p] = MIN(branch[p], settings->branches - 1);
+        const uint8_t last_branch = settings->branches - 1;
+        for (int p = 0; p < WORD_BATCH; p++)
+            branch[p] = MIN(branch[p], last_branch);
     }
     const int leaves = settings->words / settings->branches, columns = vocabulary->leaves.columns;
     kernels->dots(points, count, &vocabulary->leaves, branch, scores);
-    for (int rank = 0; rank < settings->assignments; rank++) {
-        kernels->best(scores, count, columns, leaf);
-        for (int p = 0; p < count; p++) {
-            /* Padding columns never win in a trained model, but a file may hold anything. */
-            words[p * settings->assignments + rank] = branch[p] * leaves + MIN(leaf[p], leaves - 1);
+    const uint8_t last_leaf = leaves - 1;
+    const int assignments = settings->assignments;
+    for (int rank = 0; rank < assignments; rank++) {
+        uint16_t ranked[WORD_BATCH];
+        for (int p = 0; rank && p < count; p++)
             scores[p * columns + leaf[p]] = INT16_MIN;
-        }
+        kernels->best(scores, count, columns, leaf);
+        /* Padding columns never win in a trained model, but a file may hold anything. */
+        for (int p = 0; p < WORD_BATCH; p++)
+            ranked[p] = branch[p] * (uint16_t)leaves + MIN(leaf[p], last_leaf);
+        for (int p = 0; p < count; p++)
+            words[p * assignments + rank] = ranked[p];
     }
 }
 

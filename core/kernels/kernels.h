@@ -12,7 +12,8 @@ enum {
     PATCH_CELLS = 4, /* along one side */
     DESCRIPTOR_SIZE = PATCH_CELLS * PATCH_CELLS * ORIENTATIONS,
     DESCRIPTOR_MAX = 127,
-    POOL_TAPS = 16,
+    MAX_CELL_SIZE = 8,
+    POOL_TAPS = 2 * MAX_CELL_SIZE,
     LANES = 32, /* widths that say "whole lanes" are multiples of this */
     NARROW_SHIFT = 8,
     NARROW_ZERO = 64,
@@ -64,10 +65,12 @@ struct kernels {
     /* out = (a + 2b + c) / 4, rounded. */
     void (*blur)(const uint8_t *a, const uint8_t *b, const uint8_t *c, int count, uint8_t *out);
 
-    /* Splits the gradients of `width` pixels (whole lanes) between their two nearest orientations.
-     * With g the share of orientation o: sums[o][x] += g, and then ramps[o][x] += sums[o][x]. Rows
-     * are `stride` apart, and row[-1] and row[width] are read. */
-    void (*orient)(const uint8_t *row, int stride, int width, int16_t *sums, int16_t *ramps);
+    /* Sums the gradients of `width` columns (whole lanes) under a triangular window, by
+     * orientation. With g[i] the shares in row i of `count`, planes[o * plane_stride + x] becomes
+     * the sum of (count - i) g[i], plus the last call's sum of i g[i], which `carried` holds.
+     * Gradients read one pixel to each side, and `stride` above and below. */
+    void (*orient)(const uint8_t *const *rows, int count, int stride, int width, int16_t *carried,
+                   int16_t *planes, int plane_stride);
 
     /* cells[c][o] = gains[o] * the sum over t of taps[t] * planes[o * stride + c * cell_size + t]
      */

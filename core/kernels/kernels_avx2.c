@@ -3,8 +3,8 @@
 
 #include <immintrin.h>
 
-/* Sums that are kept in a loop have their own types, or gcc copies them at every step. */
-typedef uint8_t bytes32 __attribute__((vector_size(32)));
+/* For a function that is compiled anew for each constant argument. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 static inline __m256i load(const void *from)
 {
@@ -53,9 +53,9 @@ static void describe(const float *cells, int stride, int step, const float *ceil
                 __m256 values = _mm256_loadu_ps(cells + row * stride + c * ORIENTATIONS);
                 cell[c] = _mm256_cvtps_epi32(_mm256_mul_ps(_mm256_min_ps(values, ceiling), scale));
             }
-            __m256i bytes = _mm256_packs_epi16(_mm256_packs_epi32(cell[0], cell[1]),
-                                               _mm256_packs_epi32(cell[2], cell[3]));
-            store(descriptors, _mm256_permutevar8x32_epi32(bytes, in_order));
+            __m256i packed = _mm256_packs_epi16(_mm256_packs_epi32(cell[0], cell[1]),
+                                                _mm256_packs_epi32(cell[2], cell[3]));
+            store(descriptors, _mm256_permutevar8x32_epi32(packed, in_order));
         }
     }
 }
@@ -64,15 +64,15 @@ static void describe(const float *cells, int stride, int step, const float *ceil
 static inline void dot_lanes(const uint8_t *vector, int size, const int8_t *weights,
                              const int16_t *biases, int16_t *scores)
 {
-    __m256i sums[4] = {0};
-#pragma GCC unroll 2
+    shorts sums[4] = {0};
+#pragma GCC unroll 4
     for (int e = 0; e < size; e += DOT_GROUP) {
         __m256i group = _mm256_broadcastd_epi32(_mm_loadu_si32(vector + e));
         for (int i = 0; i < 4; i++, weights += 32)
-            sums[i] = _mm256_add_epi16(sums[i], _mm256_maddubs_epi16(group, load(weights)));
+            sums[i] += (shorts)_mm256_maddubs_epi16(group, load(weights));
     }
     for (int i = 0; i < 2; i++) {
-        __m256i whole = _mm256_hadd_epi16(sums[2 * i], sums[2 * i + 1]);
+        __m256i whole = _mm256_hadd_epi16((__m256i)sums[2 * i], (__m256i)sums[2 * i + 1]);
         store(scores + 16 * i,
               _mm256_add_epi16(_mm256_permute4x64_epi64(whole, 0xd8), load(biases + 16 * i)));
     }
@@ -80,7 +80,7 @@ static inline void dot_lanes(const uint8_t *vector, int size, const int8_t *weig
 
 #include "core/kernels/dots_driver.h"
 
-static void best(const int16_t *scores, int count, int columns, uint8_t *winners)
+ALWAYS_INLINE void best_of(const int16_t *scores, int count, int columns, uint8_t *winners)
 {
     const __m128i flip = _mm_set1_epi16(INT16_MAX); /* the signed maximum becomes the minimum */
     for (int v = 0; v < count; v++, scores += columns) {
@@ -104,33 +104,61 @@ static void best(const int16_t *scores, int count, int columns, uint8_t *winners
     }
 }
 
-static inline __m256i widen(const int8_t *bytes)
+static void best(const int16_t *scores, int count, int columns, uint8_t *winners)
 {
-    return _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i *)bytes));
+    if (columns == LANES)
+        best_of(scores, count, LANES, winners);
+    else
+        best_of(scores, count, columns, winners);
+}
+
+/* Two bytes, the low one offset by 128, read as the 16-bit number 256 odd + even + 128. So one
+ * product of those and one of `odd` alone give both columns' sums, and nothing needs widening. */
+ALWAYS_INLINE void add_strip(int vectors, const int8_t *const *rows, const int8_t *const *ahead,
+                             const int16_t *weights, int count, uint32_t offset, int first,
+                             int32_t *sums)
+{
+    ints both[4] = {0}, odd[4] = {0};
+    for (int r = 0; r < count; r += 2) {
+        __builtin_prefetch(ahead[r] + first);
+        __builtin_prefetch(ahead[r + 1] + first);
+        __m256i two = _mm256_broadcastd_epi32(_mm_loadu_si32(weights + r));
+        for (int v = 0; v < vectors; v++) {
+            __m256i a = load(rows[r] + first + v * LANES) ^ _mm256_set1_epi16(128);
+            __m256i b = load(rows[r + 1] + first + v * LANES) ^ _mm256_set1_epi16(128);
+            __m256i halves[2] = {_mm256_unpacklo_epi16(a, b), _mm256_unpackhi_epi16(a, b)};
+            for (int h = 0; h < 2; h++) {
+                both[2 * v + h] += (ints)_mm256_madd_epi16(halves[h], two);
+                odd[2 * v + h] += (ints)_mm256_madd_epi16(_mm256_srai_epi16(halves[h], 8), two);
+            }
+        }
+    }
+    for (int h = 0; h < 2 * vectors; h++) {
+        __m256i even = (__m256i)(both[h] - (odd[h] << 8) - offset);
+        __m256i low = _mm256_unpacklo_epi32(even, (__m256i)odd[h]);
+        __m256i high = _mm256_unpackhi_epi32(even, (__m256i)odd[h]);
+        int32_t *near = sums + first + h / 2 * LANES + h % 2 * 8, *far = near + 16;
+        store(near, _mm256_add_epi32(load(near), _mm256_permute2x128_si256(low, high, 0x20)));
+        store(far, _mm256_add_epi32(load(far), _mm256_permute2x128_si256(low, high, 0x31)));
+    }
 }
 
 static void add_rows(const int8_t *const *rows, const int16_t *weights, int count, int width,
                      int32_t *sums)
 {
-    for (int r = 0; r < count; r += ROW_GROUP) {
-        const int8_t *a = rows[r], *b = rows[r + 1], *c = rows[r + 2], *d = rows[r + 3];
-        const int8_t *const *ahead = rows + MIN(r + 2 * ROW_GROUP, count - ROW_GROUP);
-        __m256i first = _mm256_broadcastd_epi32(_mm_loadu_si32(weights + r));
-        __m256i second = _mm256_broadcastd_epi32(_mm_loadu_si32(weights + r + 2));
-        for (int i = 0; i < width; i += 16) {
-            __builtin_prefetch(ahead[i / 16 % ROW_GROUP] + (i & ~63));
-            __m256i wa = widen(a + i), wb = widen(b + i), wc = widen(c + i), wd = widen(d + i);
-            __m256i low =
-                _mm256_add_epi32(_mm256_madd_epi16(_mm256_unpacklo_epi16(wa, wb), first),
-                                 _mm256_madd_epi16(_mm256_unpacklo_epi16(wc, wd), second));
-            __m256i high =
-                _mm256_add_epi32(_mm256_madd_epi16(_mm256_unpackhi_epi16(wa, wb), first),
-                                 _mm256_madd_epi16(_mm256_unpackhi_epi16(wc, wd), second));
-            store(sums + i,
-                  _mm256_add_epi32(load(sums + i), _mm256_permute2x128_si256(low, high, 0x20)));
-            store(sums + i + 8,
-                  _mm256_add_epi32(load(sums + i + 8), _mm256_permute2x128_si256(low, high, 0x31)));
-        }
+    enum { BATCH = 16 };
+    for (; count > 0; count -= BATCH, rows += BATCH, weights += BATCH) {
+        const int batch = MIN(count, BATCH);
+        /* The processor fetches ahead along long rows by itself. */
+        const int8_t *const *ahead = rows + (width > 1024 ? 0 : MIN(BATCH, count - batch));
+        uint32_t offset = 0;
+        int first = 0;
+        for (int r = 0; r < batch; r++)
+            offset += 128 * weights[r];
+        for (; first + 2 * LANES <= width; first += 2 * LANES)
+            add_strip(2, rows, ahead, weights, batch, offset, first, sums);
+        if (first < width)
+            add_strip(1, rows, ahead, weights, batch, offset, first, sums);
     }
 }
 
@@ -206,18 +234,16 @@ struct nibble_tables {
 };
 
 /* One shuffle looks up a byte of 16 columns, which beats POPCNT. `blocks` is a constant. */
-static inline __attribute__((always_inline)) void look_up(const struct nibble_tables *tables,
-                                                          int blocks, const uint8_t *rows,
-                                                          int row_count, int stride,
-                                                          uint8_t *distances)
+ALWAYS_INLINE void look_up(const struct nibble_tables *tables, int blocks, const uint8_t *rows,
+                           int row_count, int stride, uint8_t *distances)
 {
     for (int i = 0; i < row_count; i++, rows += HAMMING_BYTES, distances += stride) {
-        bytes32 sums[6] = {0};
+        bytes sums[6] = {0};
 #pragma GCC unroll 4
         for (int b = 0; b < HAMMING_BYTES; b++)
             for (int k = 0; k < blocks; k++)
                 sums[k] +=
-                    (bytes32)_mm256_shuffle_epi8(tables->distances[rows[b]], tables->columns[k][b]);
+                    (bytes)_mm256_shuffle_epi8(tables->distances[rows[b]], tables->columns[k][b]);
         for (int k = 0; k < blocks; k += 2) {
             __m256i left = (__m256i)sums[k], right = (__m256i)sums[k + 1];
             store(distances + 16 * k,

@@ -6,48 +6,59 @@
 #include <string.h>
 
 static void pool(const int16_t *planes, int stride, const struct pooling *pooling, int count,
-                 float *cells)
+                 float *restrict cells)
 {
     for (int c = 0; c < count; c++, planes += pooling->cell_size)
         for (int o = 0; o < ORIENTATIONS; o++) {
             int32_t sum = 0;
+#pragma GCC unroll 1 /* unrolled, it is not vectorised */
             for (int t = 0; t < POOL_TAPS; t++)
                 sum += pooling->taps[t] * planes[o * stride + t];
-            float value = sum * pooling->gains[o];
-            *cells++ = pooling->root ? sqrtf(value) : value;
+            cells[c * ORIENTATIONS + o] = sum * pooling->gains[o];
         }
+    if (pooling->root)
+        for (int i = 0; i < count * ORIENTATIONS; i++)
+            cells[i] = sqrtf(cells[i]);
 }
 
 static void describe(const float *cells, int stride, int step, const float *ceilings,
                      const float *scales, int count, uint8_t *restrict descriptors)
 {
-    for (int p = 0; p < count; p++, cells += step)
-        for (int row = 0; row < PATCH_CELLS; row++)
-            for (int i = 0; i < PATCH_CELLS * ORIENTATIONS; i++) {
-                int value = lrintf(MIN(cells[row * stride + i], ceilings[p]) * scales[p]);
-                *descriptors++ = MIN(value, DESCRIPTOR_MAX);
+    /* Adding 2^23 rounds as lrintf() does, leaves the integer in the low bits, and vectorises. */
+    const float shift = 0x1p23f;
+    for (int p = 0; p < count; p++, cells += step) {
+        const float ceiling = ceilings[p], scale = scales[p];
+        for (int row = 0; row < PATCH_CELLS; row++, descriptors += LANES)
+            for (int i = 0; i < LANES; i++) {
+                float value = MIN(cells[row * stride + i], ceiling) * scale + shift;
+                int32_t bits;
+                memcpy(&bits, &value, sizeof bits);
+                int16_t whole = bits;
+                descriptors[i] = MIN(whole, DESCRIPTOR_MAX);
             }
+    }
 }
 
-static void dot_lanes(const uint8_t *vector, int size, const int8_t *weights, const int16_t *biases,
-                      int16_t *scores)
+/* Read as 16-bit numbers, the weights give their even and odd bytes by shifts alone. */
+static inline void dot_lanes(const uint8_t *vector, int size, const int8_t *weights,
+                             const int16_t *biases, int16_t *restrict scores)
 {
-    uint16_t sums[LANES * DOT_GROUP] = {0};
+    shorts sums[LANES / 4] = {0};
     for (int e = 0; e < size; e += DOT_GROUP) {
-        /* Repeated to the width of a register, the group lets compilers vectorise the products. */
-        int16_t repeated[4 * DOT_GROUP];
-        for (int i = 0; i < 4 * DOT_GROUP; i++)
-            repeated[i] = vector[e + i % DOT_GROUP];
-        for (int first = 0; first < LANES * DOT_GROUP; first += 4 * DOT_GROUP)
-#pragma GCC unroll 1
-            for (int i = 0; i < 4 * DOT_GROUP; i++)
-                sums[first + i] += repeated[i] * weights[first + i];
-        weights += LANES * DOT_GROUP;
+        uint32_t group;
+        memcpy(&group, vector + e, sizeof group);
+        const shorts repeated = (shorts)((ints){0} + group);
+        const shorts even = repeated & 0xff, odd = repeated >> 8;
+        for (int i = 0; i < LANES / 4; i++, weights += 16) {
+            const signed_shorts pairs = *(const signed_shorts *)weights;
+            sums[i] += even * (shorts)((signed_shorts)((shorts)pairs << 8) >> 8) +
+                       odd * (shorts)(pairs >> 8);
+        }
     }
-    for (int c = 0; c < LANES; c++) {
-        const uint16_t *group = sums + c * DOT_GROUP;
-        scores[c] = (int16_t)(biases[c] + group[0] + group[1] + group[2] + group[3]);
-    }
+    uint16_t halves[2 * LANES];
+    memcpy(halves, sums, sizeof halves);
+    for (int c = 0; c < LANES; c++)
+        scores[c] = (int16_t)(biases[c] + halves[2 * c] + halves[2 * c + 1]);
 }
 
 #include "core/kernels/dots_driver.h"
@@ -55,21 +66,34 @@ static void dot_lanes(const uint8_t *vector, int size, const int8_t *weights, co
 static void best(const int16_t *scores, int count, int columns, uint8_t *winners)
 {
     for (int v = 0; v < count; v++, scores += columns) {
-        int32_t top = INT32_MIN;
+        int16_t top = INT16_MIN, first = INT16_MAX;
         for (int c = 0; c < columns; c++)
-            top = MAX(top, scores[c] * 256 + (255 - c));
-        winners[v] = 255 - (top & 255);
+            top = MAX(top, scores[c]);
+        for (int16_t c = 0; c < (int16_t)columns; c++) {
+            int16_t here = c | (-(scores[c] != top) & INT16_MAX);
+            first = MIN(first, here);
+        }
+        winners[v] = first;
     }
 }
 
 static void add_rows(const int8_t *const *rows, const int16_t *weights, int count, int width,
                      int32_t *restrict sums)
 {
-    for (int r = 0; r < count; r++) {
-        const int8_t *restrict row = rows[r];
-        const int16_t weight = weights[r];
-        for (int i = 0; i < width; i++)
-            sums[i] += weight * row[i];
+    for (int r = 0; r < count; r += ROW_GROUP) {
+        const int8_t *a = rows[r], *b = rows[r + 1], *c = rows[r + 2], *d = rows[r + 3];
+        const int16_t *four = weights + r;
+        for (int i = 0; i < width; i += 16) {
+            int16_t wide[ROW_GROUP][16];
+#pragma GCC unroll 1
+            for (int j = 0; j < 16; j++)
+                wide[0][j] = a[i + j], wide[1][j] = b[i + j], wide[2][j] = c[i + j],
+                wide[3][j] = d[i + j];
+#pragma GCC unroll 1
+            for (int j = 0; j < 16; j++)
+                sums[i + j] += four[0] * wide[0][j] + four[1] * wide[1][j] + four[2] * wide[2][j] +
+                               four[3] * wide[3][j];
+        }
     }
 }
 
@@ -117,17 +141,17 @@ static void hamming(const uint8_t *rows, int row_count, const uint8_t *columns, 
         for (int i = 0; i < row_count; i++) {
             memcpy(ours, rows + i * HAMMING_BYTES, sizeof ours);
             for (int j = 0; j < LANES; j++) {
-                uint32_t bytes = 0;
+                uint32_t counts = 0;
                 for (int w = 0; w < WORDS; w += 2) {
                     uint32_t a = ours[w] ^ theirs[w][j], b = ours[w + 1] ^ theirs[w + 1][j];
                     a -= a >> 1 & 0x55555555;
                     b -= b >> 1 & 0x55555555;
                     uint32_t nibbles = (a & 0x33333333) + (a >> 2 & 0x33333333) + (b & 0x33333333) +
                                        (b >> 2 & 0x33333333);
-                    bytes += (nibbles & 0x0f0f0f0f) + (nibbles >> 4 & 0x0f0f0f0f);
+                    counts += (nibbles & 0x0f0f0f0f) + (nibbles >> 4 & 0x0f0f0f0f);
                 }
-                bytes += bytes >> 16;
-                int16_t distance = (bytes & 0xff) + (bytes >> 8 & 0xff);
+                counts += counts >> 16;
+                int16_t distance = (counts & 0xff) + (counts >> 8 & 0xff);
                 distances[i * stride + first + j] = MIN(distance, UINT8_MAX);
             }
         }

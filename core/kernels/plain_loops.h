@@ -4,6 +4,7 @@
 
 #include "core/kernels/gradient_shares.h"
 #include "core/kernels/levels.h"
+#include "core/kernels/registers.h"
 
 static void blur(const uint8_t *a, const uint8_t *b, const uint8_t *c, int count,
                  uint8_t *restrict out)
@@ -12,19 +13,31 @@ static void blur(const uint8_t *a, const uint8_t *b, const uint8_t *c, int count
         out[i] = (uint16_t)(a[i] + 2 * b[i] + c[i] + 2) >> 2;
 }
 
-static void orient(const uint8_t *restrict row, int stride, int width, int16_t *restrict sums,
-                   int16_t *restrict ramps)
+/* With a running sum S of the n rows g, and the running sum R of S, both halves of the triangle
+ * come without a multiplication a row: R = sum (n - i) g[i], and n S - R = sum i g[i]. */
+static void orient(const uint8_t *const *rows, int count, int stride, int width,
+                   int16_t *restrict carried, int16_t *restrict planes, int plane_stride)
 {
-    for (int start = 0; start < width; start += LANES) {
-        const uint8_t *at = row + start;
-        int16_t shares[ORIENTATIONS * LANES];
-        for (int x = 0; x < LANES; x++)
-            share_gradient(at[x + 1] - at[x - 1], at[x + stride] - at[x - stride], shares + x,
-                           LANES);
-        for (int o = 0; o < ORIENTATIONS; o++) {
-            int16_t *sum = sums + o * width + start, *ramp = ramps + o * width + start;
+    enum { STEP = sizeof(shorts) / sizeof(int16_t) };
+    for (int start = 0; start < width; start += LANES, carried += ORIENTATIONS * LANES) {
+        _Alignas(LANES) int16_t shares[MAX_CELL_SIZE][ORIENTATIONS * LANES];
+        for (int r = 0; r < count; r++) {
+            const uint8_t *at = rows[r] + start;
             for (int x = 0; x < LANES; x++)
-                ramp[x] += sum[x] += shares[o * LANES + x];
+                share_gradient(at[x + 1] - at[x - 1], at[x + stride] - at[x - stride],
+                               shares[r] + x, LANES);
+        }
+        for (int o = 0; o < ORIENTATIONS; o++) {
+            shorts sums[LANES / STEP] = {0}, ramps[LANES / STEP] = {0};
+            shorts *plane = (shorts *)(planes + o * plane_stride + start),
+                   *kept = (shorts *)(carried + o * LANES);
+            for (int r = 0; r < count; r++)
+                for (int i = 0; i < LANES / STEP; i++)
+                    ramps[i] += sums[i] += ((const shorts *)(shares[r] + o * LANES))[i];
+            for (int i = 0; i < LANES / STEP; i++) {
+                plane[i] = kept[i] + ramps[i];
+                kept[i] = (uint16_t)count * sums[i] - ramps[i];
+            }
         }
     }
 }

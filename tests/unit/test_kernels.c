@@ -59,9 +59,11 @@ static void try_blur(const struct kernels *kernels, struct random *random, union
 static void try_orient(const struct kernels *kernels, struct random *random, union output *out)
 {
     int width = LANES * up_to(random, 10);
-    for (int row = 0; row < 3; row++)
-        kernels->orient(SOMEWHERE_IN(in.bytes), width + 5, width, out->shorts,
-                        out->shorts + ORIENTATIONS * width);
+    const uint8_t *rows[8];
+    for (size_t r = 0; r < COUNT_OF(rows); r++)
+        rows[r] = SOMEWHERE_IN(in.bytes);
+    kernels->orient(rows, up_to(random, 8), width + 5, width, out->shorts,
+                    out->shorts + ORIENTATIONS * width, width + 3);
 }
 
 static void try_pool(const struct kernels *kernels, struct random *random, union output *out)
