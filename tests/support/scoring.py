@@ -1,16 +1,27 @@
 """The measures of `roomctl eval`, computed a second time from the daemon's own messages."""
+import collections
 import itertools
 import json
 import math
 import statistics
 
+import numpy
 import pytest
 
 
+def replay(roomd, model, source, *options):
+    """The daemon's messages, by topic."""
+    messages = collections.defaultdict(list)
+    for line in roomd("--model", model, "--source", source, "--fast", "--print",
+                      *options).stdout.splitlines():
+        topic, fields = line.split(" ", 1)
+        messages[topic].append(json.loads(fields))
+    return messages
+
+
 def room_messages(roomd, model, source, *options):
-    lines = roomd("--model", model, "--source", source, "--fast", "--print", "--no-hints",
-                  *options).stdout.splitlines()
-    return [json.loads(line[len("room "):]) for line in lines if line.startswith("room ")]
+    """Those of the light path."""
+    return replay(roomd, model, source, "--no-hints", *options)["room"]
 
 
 def share(truths):
@@ -58,6 +69,27 @@ def measures(messages, labels):
         "null_when_unlabelled": share(f["room"] is None for f in frames if not f["label"]),
         "blind": share(f["state"] == "blind" for f in frames),
         **change_measures(taught),
+    }
+
+
+def pose_measures(messages, rows):
+    """`rows` are those of a tour with a pose for every frame, on one map."""
+    errors = []
+    for pose in (pose for pose in messages if pose["state"] == "located"):
+        x, y, heading = (float(rows[pose["frame"]][key]) - pose[key]
+                         for key in ["x", "y", "heading"])
+        spread = numpy.reshape(pose["covariance"], (3, 3))[:2, :2]
+        errors.append((math.hypot(x, y), abs(math.degrees(math.remainder(heading, math.tau))),
+                       (x, y) @ numpy.linalg.solve(spread, (x, y)) < -2 * math.log(0.05)))
+    metres, degrees, inside = numpy.transpose(errors)
+    return {
+        "located": len(errors) / len(messages),
+        "located_within_1m": share(metres <= 1),
+        "located_within_2m": share(metres <= 2),
+        "median_error": statistics.median(metres),
+        "inside_ellipse": share(inside),
+        "within_1m": sum(metres <= 1) / len(messages),
+        "within_half_m_10deg": sum((metres <= 0.5) & (degrees <= 10)) / len(messages),
     }
 
 

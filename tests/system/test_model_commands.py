@@ -200,7 +200,9 @@ def test_classify_shows_blind_views_and_goes_on_past_a_bad_file(roomctl, model, 
     assert (answer["state"], answer["room"]) == ("blind", None)
 
 
-def test_eval_gives_the_figures_of_the_daemons_messages(roomctl, program, model, second, tmp_path):
+@pytest.mark.parametrize("path", [[], ["--no-hints"]])
+def test_eval_gives_the_figures_of_the_daemons_messages(roomctl, program, model, second, tmp_path,
+                                                        path):
     """With times to thin by, and frames that are wrong, untaught, unlabelled and dark."""
     Image.new("L", (128, 96)).save(tmp_path / "dark.png")
     rows = [{**row, "time": index / 10} for index, row in enumerate(read_rows(second) * 3)]
@@ -209,10 +211,10 @@ def test_eval_gives_the_figures_of_the_daemons_messages(roomctl, program, model,
     rows[150:154] = [{**row, "path": tmp_path / "dark.png"} for row in rows[150:154]]
     tours = [second, write_rows(tmp_path / "mixed.csv", rows)]
 
-    found = run_json(roomctl, "eval", model, *tours, "--fps", 4)
+    found = run_json(roomctl, "eval", model, *tours, "--fps", 4, *path)
 
     for tour, reported in zip(tours, found["tours"], strict=True):
-        messages = scoring.room_messages(program("roomd"), model, tour, "--fps", 4)
+        messages = scoring.replay(program("roomd"), model, tour, "--fps", 4, *path)["room"]
         labels = [row["room"] for row in read_rows(tour)]
         scoring.assert_same_measures(reported, scoring.measures(messages, labels))
     mixed = found["tours"][1]
@@ -220,7 +222,7 @@ def test_eval_gives_the_figures_of_the_daemons_messages(roomctl, program, model,
     assert found["mean"]["raw_right"] == pytest.approx(
         sum(tour["raw_right"] for tour in found["tours"]) / 2)
     assert [room["name"] for room in found["rooms"] if not room["taught"]] == ["attic"]
-    assert found["hints"] is None
+    assert found["hints"] is None and found["mean"]["located"] is None
 
 
 def test_eval_matches_rooms_whatever_their_case(roomctl, model, second, tmp_path):
