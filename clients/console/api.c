@@ -30,25 +30,43 @@ static bool answer_with(const struct call *call, json_t *value, struct error *er
     return text || fail(error, "out of memory");
 }
 
+static bool answer_with_jpeg(const struct call *call, struct attachment jpeg)
+{
+    *call->answer = (struct answer){"image/jpeg", jpeg.bytes, jpeg.size};
+    return true;
+}
+
 static bool serve_state(const struct call *call, struct error *error)
 {
-    json_t *state = history_report(call->api->history);
-    json_object_set_new(state, "training", trainer_report(call->api->trainer));
+    json_t *training = trainer_report(call->api->trainer);
+    json_t *state = history_present(call->api->history);
+    json_object_set_new(state, "training", training);
     return answer_with(call, state, error);
+}
+
+static bool serve_past(const struct call *call, struct error *error)
+{
+    return answer_with(call, history_past(call->api->history), error);
 }
 
 static bool serve_frame(const struct call *call, struct error *error)
 {
-    struct attachment picture = {0};
+    struct attachment jpeg = {0};
     struct control_request request = {
-        .command = "snapshot", .received = &picture, .timeout = SNAPSHOT_TIMEOUT};
+        .command = "snapshot", .received = &jpeg, .timeout = SNAPSHOT_TIMEOUT};
     json_t *reply = control_call(call->api->daemon, &request, error);
     if (!reply)
         return false;
-    history_keep(call->api->history, "snapshot", reply);
+    history_keep_snapshot(call->api->history, reply, &jpeg);
     json_decref(reply);
-    *call->answer = (struct answer){"image/jpeg", picture.bytes, picture.size};
-    return true;
+    return answer_with_jpeg(call, jpeg);
+}
+
+static bool serve_seen(const struct call *call, struct error *error)
+{
+    struct attachment jpeg;
+    return history_picture(call->api->history, field_text(call->arguments, "id"), &jpeg, error) &&
+           answer_with_jpeg(call, jpeg);
 }
 
 /* Passes the request to the daemon, as the control command of the same name. */
@@ -59,23 +77,19 @@ static bool relay(const struct call *call, struct error *error)
                        error);
 }
 
-/* The page should not have to wait for the next status message to see the effect. */
-static bool relay_and_refresh(const struct call *call, struct error *error)
+static bool relay_picture(const struct call *call, struct error *error)
 {
-    if (!relay(call, error))
-        return false;
-    json_t *status = control_ask(call->api->daemon, "status", NULL, error);
-    if (status)
-        history_keep(call->api->history, "status", status);
-    json_decref(status);
-    return true;
+    struct attachment jpeg = {0};
+    struct control_request request = {
+        .command = call->command, .arguments = json_incref(call->arguments), .received = &jpeg};
+    json_t *reply = control_call(call->api->daemon, &request, error);
+    json_decref(reply);
+    return jpeg.bytes && answer_with_jpeg(call, jpeg);
 }
 
 static bool start_training(const struct call *call, struct error *error)
 {
-    bool force = json_is_true(json_object_get(call->arguments, "force"));
-    return trainer_start(call->api->trainer, force, error) &&
-           answer_with(call, json_object(), error);
+    return trainer_start(call->api->trainer, error) && answer_with(call, json_object(), error);
 }
 
 static bool cancel_training(const struct call *call, struct error *error)
@@ -84,16 +98,33 @@ static bool cancel_training(const struct call *call, struct error *error)
     return answer_with(call, json_object(), error);
 }
 
+static bool install_trained(const struct call *call, struct error *error)
+{
+    return trainer_install(call->api->trainer, field_text(call->arguments, "model"), error) &&
+           answer_with(call, json_object(), error);
+}
+
 static const struct route routes[] = {
     {"GET", "state", serve_state},
+    {"GET", "past", serve_past},
     {"GET", "frame", serve_frame},
+    {"GET", "seen", serve_seen},
+    {"GET", "map", relay},
     {"GET", "taught", relay},
-    {"POST", "teach", relay_and_refresh},
-    {"POST", "teach-stop", relay_and_refresh},
-    {"POST", "rename-room", relay_and_refresh},
-    {"POST", "remove-room", relay_and_refresh},
+    {"GET", "stretches", relay},
+    {"GET", "picture", relay_picture},
+    {"POST", "teach", relay},
+    {"POST", "teach-stop", relay},
+    {"POST", "rename-room", relay},
+    {"POST", "remove-room", relay},
+    {"POST", "rename-stretch", relay},
+    {"POST", "trim-stretch", relay},
+    {"POST", "drop-stretch", relay},
+    {"POST", "undo", relay},
+    {"POST", "rollback", relay},
     {"POST", "train", start_training},
     {"POST", "train-cancel", cancel_training},
+    {"POST", "train-install", install_trained},
 };
 
 const struct route *api_route(const char *method, const char *path)
@@ -110,5 +141,14 @@ const struct route *api_route(const char *method, const char *path)
 bool api_call(struct api *api, const struct route *route, json_t *arguments, struct answer *answer,
               struct error *error)
 {
-    return route->serve(&(struct call){api, route->name, arguments, answer}, error);
+    if (!route->serve(&(struct call){api, route->name, arguments, answer}, error))
+        return false;
+    /* The page should not have to wait for the next status message to see an action's effect. */
+    if (route->serve == relay && !strcmp(route->method, "POST")) {
+        json_t *status = control_ask(api->daemon, "status", NULL, error);
+        if (status)
+            history_keep_status(api->history, status);
+        json_decref(status);
+    }
+    return true;
 }

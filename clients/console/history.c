@@ -1,25 +1,39 @@
 #include "clients/console/history.h"
 
+#include "clients/console/revisits.h"
 #include "core/base/clock.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_STAYS = 200, MAX_REVISITS = 4, REVISIT_GAP_SECONDS = 3 };
+/* The timeline and the track are sampled, so these counts hold at least ten minutes and one minute,
+ * whatever the frame rate and however the room flickers. */
+enum { MAX_STAYS = 601, MAX_TRACK_POINTS = 200 };
+static const double STAY_SECONDS = 1, TRACK_SECONDS = 0.3;
 
 struct history {
     pthread_mutex_t lock;
-    json_t *latest, *timeline, *hints;
+    json_t *latest, *timeline, *track;
+    double pose_captured;
+    struct revisits *revisits;
 };
 
 struct history *history_new(struct error *error)
 {
-    struct history *history = allocate(1, sizeof *history, error);
+    struct revisits *revisits = revisits_new(error);
+    struct history *history = revisits ? allocate(1, sizeof *history, error) : NULL;
     if (history)
-        *history =
-            (struct history){PTHREAD_MUTEX_INITIALIZER, json_object(), json_array(), json_array()};
+        *history = (struct history){
+            PTHREAD_MUTEX_INITIALIZER, json_object(), json_array(), json_array(), 0, revisits};
+    else
+        revisits_free(revisits);
     return history;
+}
+
+static json_t *last_of(const json_t *list)
+{
+    return json_array_get(list, json_array_size(list) - 1);
 }
 
 static void append(json_t *list, json_t *item, size_t limit)
@@ -29,70 +43,61 @@ static void append(json_t *list, json_t *item, size_t limit)
         json_array_remove(list, 0);
 }
 
-static json_t *stamped_copy(const json_t *object)
+static bool same_text(const json_t *one, const json_t *other, const char *name)
 {
-    json_t *copy = json_deep_copy(object);
-    json_object_set_new(copy, "received", json_real(clock_seconds(CLOCK_MONOTONIC)));
-    return copy;
+    return !strcmp(field_text(one, name), field_text(other, name));
 }
 
-/* A stay ends when another begins, or when the labels stop. */
+/* A stay ends when the labels stop, or with another label once it has lasted STAY_SECONDS. */
 static void extend_timeline(struct history *history, const json_t *label, double time)
 {
-    json_t *last = json_array_get(history->timeline, json_array_size(history->timeline) - 1);
-    const json_t *before = json_object_get(history->latest, "room");
-    const json_t *room = json_object_get(label, "room");
-    const char *state = field_text(label, "state");
-    if (before)
+    json_t *last = last_of(history->timeline);
+    bool is_open = last && (json_object_get(history->latest, "room") ||
+                            time - field_number(last, "from") < STAY_SECONDS);
+    if (is_open)
         json_object_set_new(last, "until", json_real(time));
-    if (!before || !json_equal(json_object_get(before, "room"), room) ||
-        strcmp(field_text(before, "state"), state) != 0)
-        append(history->timeline,
-               json_pack("{ss? ss sf sf}", "room", json_string_value(room), "state", state, "from",
-                         time, "until", time),
-               MAX_STAYS);
+    if (is_open && (time - field_number(last, "from") < STAY_SECONDS ||
+                    (same_text(last, label, "room") && same_text(last, label, "state"))))
+        return;
+    append(history->timeline,
+           json_pack("{ss? ss sf sf}", "room", json_string_value(json_object_get(label, "room")),
+                     "state", field_text(label, "state"), "from", time, "until", time),
+           MAX_STAYS);
 }
 
-static const char *matched_room(const json_t *hint)
+static void extend_track(struct history *history, const json_t *pose, double time)
 {
-    return field_text(json_object_get(hint, "match"), "room");
+    const json_t *last = last_of(history->track);
+    history->pose_captured = time;
+    if (!strcmp(field_text(pose, "state"), "located") &&
+        (!last || time - field_number(last, "time") >= TRACK_SECONDS))
+        append(history->track,
+               json_pack("{ss? sf sf sf}", "map", json_string_value(json_object_get(pose, "map")),
+                         "x", field_number(pose, "x"), "y", field_number(pose, "y"), "time", time),
+               MAX_TRACK_POINTS);
 }
 
-/* A revisit gives a hint on nearly every frame. Its last one stands for all, with their `count`. */
-static void extend_revisits(json_t *hints, json_t *hint)
+static void keep(struct history *history, const char *name, const json_t *object)
 {
-    size_t index = json_array_size(hints) - 1;
-    const json_t *last = json_array_get(hints, index);
-    bool continues =
-        last && !strcmp(matched_room(last), matched_room(hint)) &&
-        field_number(hint, "received") - field_number(last, "received") < REVISIT_GAP_SECONDS;
-    json_object_set_new(hint, "count",
-                        json_integer(1 + (continues ? field_integer(last, "count") : 0)));
-    if (continues)
-        json_array_remove(hints, index);
-    append(hints, hint, MAX_REVISITS);
-}
-
-/* A published status may arrive after a later one that was asked for. Takes `object`. */
-static void keep_latest(struct history *history, const char *name, json_t *object)
-{
+    /* A published status may arrive after a later one that was asked for. */
     const json_t *kept = json_object_get(history->latest, name);
-    if (!strcmp(name, "status") && !strcmp(field_text(kept, "run"), field_text(object, "run")) &&
+    if (!strcmp(name, "status") && same_text(kept, object, "run") &&
         field_stamp(kept, "monotonic") > field_stamp(object, "monotonic"))
-        json_decref(object);
-    else
-        json_object_set_new(history->latest, name, object);
+        return;
+    json_t *copy = json_deep_copy(object);
+    json_object_set_new(copy, "received", json_real(clock_seconds(CLOCK_MONOTONIC)));
+    json_object_set_new(history->latest, name, copy);
 }
 
 static void take_in(struct history *history, const struct feed_message *message)
 {
-    json_t *copy = stamped_copy(message->fields);
     if (message->topic == TOPIC_ROOM)
-        extend_timeline(history, copy, message->captured);
-    if (message->topic == TOPIC_HINT)
-        extend_revisits(history->hints, copy);
-    else
-        keep_latest(history, topic_name(message->topic), copy);
+        extend_timeline(history, message->fields, message->captured);
+    if (message->topic == TOPIC_POSE)
+        extend_track(history, message->fields, message->captured);
+    if (message->topic != TOPIC_HINT && message->topic != TOPIC_KEYFRAME)
+        keep(history, topic_name(message->topic), message->fields);
+    revisits_follow(history->revisits, message);
 }
 
 void history_follow(struct history *history, const struct feed_view *view,
@@ -103,6 +108,10 @@ void history_follow(struct history *history, const struct feed_view *view,
         take_in(history, message);
     if (!view->room)
         json_object_del(history->latest, "room");
+    /* A pose holds as long as a label does. Poses stop when a model with no map is loaded. */
+    double lifetime = view->room_expires - view->room_captured;
+    if (!view->room || view->room_captured - history->pose_captured > lifetime)
+        json_object_del(history->latest, "pose");
     if (view->alive) {
         json_object_del(history->latest, "absence");
     } else {
@@ -112,23 +121,54 @@ void history_follow(struct history *history, const struct feed_view *view,
     pthread_mutex_unlock(&history->lock);
 }
 
-void history_keep(struct history *history, const char *name, const json_t *object)
+void history_keep_status(struct history *history, const json_t *status)
 {
     pthread_mutex_lock(&history->lock);
     if (!json_object_get(history->latest, "absence"))
-        keep_latest(history, name, stamped_copy(object));
+        keep(history, "status", status);
     pthread_mutex_unlock(&history->lock);
 }
 
-json_t *history_report(struct history *history)
+void history_keep_snapshot(struct history *history, const json_t *reply,
+                           const struct attachment *jpeg)
+{
+    pthread_mutex_lock(&history->lock);
+    const json_t *label = json_object_get(history->latest, "room");
+    if (label) {
+        keep(history, "snapshot", reply);
+        revisits_keep_picture(history->revisits, field_text(label, "run"),
+                              field_integer(reply, "frame"), jpeg);
+    }
+    pthread_mutex_unlock(&history->lock);
+}
+
+json_t *history_present(struct history *history)
 {
     pthread_mutex_lock(&history->lock);
     json_t *report = json_deep_copy(history->latest);
-    json_object_set_new(report, "timeline", json_deep_copy(history->timeline));
-    json_object_set_new(report, "hints", json_deep_copy(history->hints));
     json_object_set_new(report, "now", json_real(clock_seconds(CLOCK_MONOTONIC)));
     pthread_mutex_unlock(&history->lock);
     return report;
+}
+
+json_t *history_past(struct history *history)
+{
+    pthread_mutex_lock(&history->lock);
+    json_t *report =
+        json_pack("{sf so so so}", "now", clock_seconds(CLOCK_MONOTONIC), "timeline",
+                  json_deep_copy(history->timeline), "track", json_deep_copy(history->track),
+                  "revisits", revisits_report(history->revisits));
+    pthread_mutex_unlock(&history->lock);
+    return report;
+}
+
+bool history_picture(struct history *history, const char *id, struct attachment *jpeg,
+                     struct error *error)
+{
+    pthread_mutex_lock(&history->lock);
+    bool found = revisits_picture(history->revisits, id, jpeg, error);
+    pthread_mutex_unlock(&history->lock);
+    return found;
 }
 
 void history_free(struct history *history)
@@ -137,7 +177,8 @@ void history_free(struct history *history)
         return;
     json_decref(history->latest);
     json_decref(history->timeline);
-    json_decref(history->hints);
+    json_decref(history->track);
+    revisits_free(history->revisits);
     pthread_mutex_destroy(&history->lock);
     free(history);
 }

@@ -1,8 +1,11 @@
 /* What the daemon has published lately, kept so that a page opened or woken later can show it.
- * Its size is bounded. Thread-safe. */
+ * Its size is bounded. Thread-safe. Times are on the clock that gives `now`. */
 #pragma once
 
+#include "wire/control.h"
 #include "wire/feed.h"
+
+enum { HISTORY_TOPICS = 1 << TOPIC_ROOM | 1 << TOPIC_POSE | 1 << TOPIC_HINT | 1 << TOPIC_KEYFRAME };
 
 struct history;
 
@@ -12,11 +15,21 @@ struct history *history_new(struct error *error);
 void history_follow(struct history *history, const struct feed_view *view,
                     const struct feed_message *message);
 
-/* Keeps a copy of `object` under `name`, with the time as `received`, until the daemon goes. */
-void history_keep(struct history *history, const char *name, const json_t *object);
+/* Keep the replies to `status` and `snapshot` requests. */
+void history_keep_status(struct history *history, const json_t *status);
+void history_keep_snapshot(struct history *history, const json_t *reply,
+                           const struct attachment *jpeg);
 
-/* A new object: the present `status` and `room` or the reason for the daemon's `absence`, the
- * `timeline` of stays in one room, and the last `hints`. Times are on the clock that gave `now`. */
-json_t *history_report(struct history *history);
+/* A new object: `now`, and the latest `status`, `room`, `pose` and `snapshot`, each with the time
+ * when it was `received`; or the reason for the daemon's `absence`. */
+json_t *history_present(struct history *history);
+
+/* A new object: `now`, the `timeline` of stays in one room, the `track` of poses, and `revisits`.
+ */
+json_t *history_past(struct history *history);
+
+/* A copy, to free(), of a picture that a revisit names. */
+bool history_picture(struct history *history, const char *id, struct attachment *jpeg,
+                     struct error *error);
 
 void history_free(struct history *history);

@@ -2,7 +2,6 @@
 #include "clients/console/announce.h"
 #include "clients/console/server.h"
 #include "core/base/file.h"
-#include "core/base/numbers.h"
 #include "wire/folders.h"
 #include "wire/stop_signals.h"
 
@@ -25,7 +24,6 @@ struct settings {
 struct console {
     struct guard guard;
     struct certificate certificate;
-    const char *train_arguments[2 * 3 + 1];
     struct api api;
     struct feed *feed;
     struct server *server;
@@ -85,30 +83,16 @@ static bool get_certificate(struct console *console, const struct settings *sett
            certificate_keep(&console->certificate, path, &console->guard, &settings->listen, error);
 }
 
-static struct trainer *new_trainer(const char **arguments, const struct address *daemon,
-                                   struct error *error)
-{
-    const char *options[][2] = {{"--control", daemon->control},
-                                {"--key", daemon->key},
-                                {"--server-key", daemon->server_key}};
-    const char **end = arguments;
-    for (size_t index = 0; index < COUNT_OF(options); index++)
-        if (options[index][1])
-            end = mempcpy(end, options[index], sizeof options[index]);
-    return trainer_new(arguments, error);
-}
-
 static bool serve(struct console *console, const struct settings *settings, struct error *error)
 {
     struct api *api = &console->api;
     api->daemon = &settings->daemon;
     int stop, listener, port;
     if (!stop_signals_catch(&stop, error) ||
-        !(console->feed = feed_new(api->daemon, 1U << TOPIC_ROOM | 1U << TOPIC_HINT, error)) ||
+        !(console->feed = feed_new(api->daemon, HISTORY_TOPICS, error)) ||
         !guard_start(&console->guard, settings->tls, &settings->hosts, error) ||
         (settings->tls && !get_certificate(console, settings, error)) ||
-        !(api->history = history_new(error)) ||
-        !(api->trainer = new_trainer(console->train_arguments, api->daemon, error)) ||
+        !(api->history = history_new(error)) || !(api->trainer = trainer_new(api->daemon, error)) ||
         (listener = ip_listen(&settings->listen, settings->port, error)) < 0 ||
         !(console->server =
               server_new(listener, &console->guard, &console->certificate, api, error)))

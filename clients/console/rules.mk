@@ -8,7 +8,7 @@ $(BUILD)/roomd-console: $(call objects,clients/console) $(ARCHIVES)
 $(BUILD)/embedded/console.h: $(wildcard clients/console/page/*.*)
 $(BUILD)/obj/clients/console/page.o generated-headers: $(BUILD)/embedded/console.h
 
-$(BUILD)/tests/unit/test_history: $(BUILD)/obj/clients/console/history.o
+$(BUILD)/tests/unit/test_history: $(patsubst %,$(BUILD)/obj/clients/console/%.o,history revisits)
 
 all: $(BUILD)/roomd-console
 INSTALLED += $(call into,$(BINDIR),$(BUILD)/roomd-console)

@@ -78,10 +78,19 @@ static enum MHD_Result add_slash(struct MHD_Connection *connection, const struct
     return send_response(connection, MHD_HTTP_TEMPORARY_REDIRECT, response);
 }
 
+/* A GET has no body, so it gives its arguments as ?with=JSON. */
+static json_t *arguments_of(struct MHD_Connection *connection, const struct body *body)
+{
+    const char *query = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "with");
+    if (body->size)
+        return json_loadb(body->bytes, body->size, 0, NULL);
+    return query ? json_loads(query, 0, NULL) : json_object();
+}
+
 static enum MHD_Result call(struct server *server, struct MHD_Connection *connection,
                             const struct route *route, const struct body *body)
 {
-    json_t *arguments = body->size ? json_loadb(body->bytes, body->size, 0, NULL) : json_object();
+    json_t *arguments = arguments_of(connection, body);
     struct answer answer = {0};
     struct error error;
     enum MHD_Result result;

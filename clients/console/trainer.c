@@ -1,45 +1,67 @@
 #include "clients/console/trainer.h"
 
-#include "core/base/sibling.h"
+#include "clients/console/training_run.h"
+#include "core/base/clock.h"
+#include "wire/control.h"
+#include "wire/fields.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-enum { MAX_ARGUMENTS = 16, MAX_LINE_BYTES = 4096 };
+enum { MAX_LINE_BYTES = 4096 };
 
 struct trainer {
-    char program[PATH_MAX];
-    const char *const *arguments;
+    const struct address *daemon;
     pthread_t listener;
     bool has_listener;
-    FILE *progress; /* the child's standard error */
-    int summary;    /* its standard output: a file in memory, which never fills as a pipe would */
 
     pthread_mutex_t lock;
-    pid_t child; /* 0 when none runs */
-    bool cancelled;
+    bool busy, cancelled; /* busy while training or installing */
+    struct training_run run;
+    struct attachment model; /* trained, and not yet installed */
     json_t *report;
 };
 
-struct trainer *trainer_new(const char *const *arguments, struct error *error)
+struct trainer *trainer_new(const struct address *daemon, struct error *error)
 {
     struct trainer *trainer = allocate(1, sizeof *trainer, error);
-    if (!trainer || !sibling_program("roomctl", trainer->program, error)) {
-        free(trainer);
-        return NULL;
-    }
-    trainer->arguments = arguments;
-    trainer->report = json_pack("{ss}", "state", "idle");
-    pthread_mutex_init(&trainer->lock, NULL);
+    if (trainer)
+        *trainer = (struct trainer){.daemon = daemon,
+                                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                                    .report = json_pack("{ss}", "state", "idle")};
     return trainer;
+}
+
+static void note(struct trainer *trainer, const char *name, const char *text)
+{
+    json_object_set_new(trainer->report, name, json_string(text));
+}
+
+static void drop_model(struct trainer *trainer)
+{
+    free(trainer->model.bytes);
+    trainer->model = (struct attachment){0};
+}
+
+/* Lets go of the lock while it waits for the daemon: `busy` keeps the model in place. */
+static bool install_locked(struct trainer *trainer, struct error *error)
+{
+    struct control_request request = {.command = "install", .sent = trainer->model};
+    trainer->busy = true;
+    pthread_mutex_unlock(&trainer->lock);
+    json_t *reply = control_call(trainer->daemon, &request, error);
+    pthread_mutex_lock(&trainer->lock);
+    trainer->busy = false;
+    if (!reply)
+        return false;
+    json_decref(reply);
+    drop_model(trainer);
+    note(trainer, "state", "installed");
+    json_object_set_new(trainer->report, "installed_at", json_real(clock_seconds(CLOCK_MONOTONIC)));
+    json_object_del(trainer->report, "error");
+    return true;
 }
 
 static void note_line(struct trainer *trainer, char *line)
@@ -54,109 +76,64 @@ static void note_line(struct trainer *trainer, char *line)
     pthread_mutex_unlock(&trainer->lock);
 }
 
-static void note_end(struct trainer *trainer)
+/* Reaping under the lock means that trainer_cancel() never signals a reused process id. */
+static void finish_locked(struct trainer *trainer)
 {
-    /* Reaping under the lock means that trainer_cancel() never signals a reused process id. */
-    pthread_mutex_lock(&trainer->lock);
-    int status = 0;
-    waitpid(trainer->child, &status, 0);
-    trainer->child = 0;
-    lseek(trainer->summary, 0, SEEK_SET);
-    json_object_set_new(trainer->report, "result", json_loadfd(trainer->summary, 0, NULL));
-    const char *state = !status ? "done" : trainer->cancelled ? "cancelled" : "failed";
-    json_object_set_new(trainer->report, "state", json_string(state));
-    if (WIFSIGNALED(status) && !trainer->cancelled)
-        json_object_set_new(trainer->report, "error",
-                            json_sprintf("training was ended: %s", strsignal(WTERMSIG(status))));
-    fclose(trainer->progress);
-    close(trainer->summary);
-    pthread_mutex_unlock(&trainer->lock);
+    struct error error;
+    json_t *result = training_run_finish(&trainer->run, &trainer->model, &error);
+    if (!result) {
+        note(trainer, "state", trainer->cancelled ? "cancelled" : "failed");
+        if (!trainer->cancelled && !json_object_get(trainer->report, "error"))
+            note(trainer, "error", error.message);
+        return;
+    }
+    json_object_set_new(trainer->report, "result", result);
+    bool wanted = !trainer->cancelled && !*field_text(result, "poor");
+    if (wanted && install_locked(trainer, &error))
+        return;
+    note(trainer, "state", "held");
+    if (wanted)
+        note(trainer, "error", error.message);
 }
 
 static void *listen_to_child(void *context)
 {
     struct trainer *trainer = context;
-    for (char line[MAX_LINE_BYTES]; fgets(line, sizeof line, trainer->progress);)
+    for (char line[MAX_LINE_BYTES]; fgets(line, sizeof line, trainer->run.progress);)
         note_line(trainer, line);
-    note_end(trainer);
+    pthread_mutex_lock(&trainer->lock);
+    finish_locked(trainer);
+    trainer->busy = false;
+    pthread_mutex_unlock(&trainer->lock);
     return NULL;
 }
 
-/* These three return 0 or an errno value. */
-static int spawn(struct trainer *trainer, bool force, int progress)
+static bool start_locked(struct trainer *trainer, struct error *error)
 {
-    const char *words[MAX_ARGUMENTS] = {trainer->program, "train", "--json", "--force"};
-    int count = force ? 4 : 3;
-    for (const char *const *word = trainer->arguments; *word && count < MAX_ARGUMENTS - 1; word++)
-        words[count++] = *word;
-    words[count] = NULL;
-
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, trainer->summary, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, progress, STDERR_FILENO);
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    int cause = posix_spawn(&trainer->child, trainer->program, &actions, &attributes,
-                            (char *const *)words, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return cause;
-}
-
-static int spawn_and_listen(struct trainer *trainer, bool force, int progress)
-{
-    int cause = spawn(trainer, force, progress);
-    if (!cause && (cause = pthread_create(&trainer->listener, NULL, listen_to_child, trainer))) {
-        kill(trainer->child, SIGTERM);
-        waitpid(trainer->child, NULL, 0);
-    }
-    return cause;
-}
-
-static int launch(struct trainer *trainer, bool force)
-{
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC))
-        return errno;
-    trainer->progress = fdopen(ends[0], "r");
-    trainer->summary = trainer->progress ? memfd_create("summary", MFD_CLOEXEC) : -1;
-    int cause = trainer->summary < 0 ? errno : spawn_and_listen(trainer, force, ends[1]);
-    close(ends[1]);
-    if (cause) {
-        trainer->child = 0;
-        trainer->progress ? fclose(trainer->progress) : close(ends[0]);
-        if (trainer->summary >= 0)
-            close(trainer->summary);
-    }
-    return cause;
-}
-
-static bool start_locked(struct trainer *trainer, bool force, struct error *error)
-{
-    if (trainer->child)
+    if (trainer->busy)
         return fail(error, "training is already under way");
     if (trainer->has_listener)
         pthread_join(trainer->listener, NULL);
-    int cause = launch(trainer, force);
-    trainer->has_listener = !cause;
-    if (cause)
-        return fail(error, "cannot run %s: %s", trainer->program, strerror(cause));
-    trainer->cancelled = false;
+    trainer->has_listener = false;
+    if (!training_run_start(&trainer->run, trainer->daemon, error))
+        return false;
+    drop_model(trainer);
     json_object_clear(trainer->report);
-    json_object_set_new(trainer->report, "state", json_string("running"));
-    return true;
+    note(trainer, "state", "running");
+    int cause = pthread_create(&trainer->listener, NULL, listen_to_child, trainer);
+    trainer->busy = trainer->has_listener = !cause;
+    trainer->cancelled = cause;
+    if (cause) {
+        kill(trainer->run.child, SIGTERM);
+        finish_locked(trainer);
+    }
+    return !cause || fail(error, "cannot start a thread: %s", strerror(cause));
 }
 
-bool trainer_start(struct trainer *trainer, bool force, struct error *error)
+bool trainer_start(struct trainer *trainer, struct error *error)
 {
     pthread_mutex_lock(&trainer->lock);
-    bool started = start_locked(trainer, force, error);
+    bool started = start_locked(trainer, error);
     pthread_mutex_unlock(&trainer->lock);
     return started;
 }
@@ -164,9 +141,20 @@ bool trainer_start(struct trainer *trainer, bool force, struct error *error)
 void trainer_cancel(struct trainer *trainer)
 {
     pthread_mutex_lock(&trainer->lock);
-    if (trainer->child)
-        trainer->cancelled = !kill(trainer->child, SIGTERM);
+    if (trainer->run.child)
+        trainer->cancelled = !kill(trainer->run.child, SIGTERM);
     pthread_mutex_unlock(&trainer->lock);
+}
+
+bool trainer_install(struct trainer *trainer, const char *id, struct error *error)
+{
+    pthread_mutex_lock(&trainer->lock);
+    bool is_held = !trainer->busy && trainer->model.bytes &&
+                   !strcmp(id, field_text(json_object_get(trainer->report, "result"), "model"));
+    bool ok = is_held ? install_locked(trainer, error)
+                      : fail(error, "that model is no longer waiting to be installed");
+    pthread_mutex_unlock(&trainer->lock);
+    return ok;
 }
 
 json_t *trainer_report(struct trainer *trainer)
@@ -185,6 +173,7 @@ void trainer_free(struct trainer *trainer)
     if (trainer->has_listener)
         pthread_join(trainer->listener, NULL);
     pthread_mutex_destroy(&trainer->lock);
+    drop_model(trainer);
     json_decref(trainer->report);
     free(trainer);
 }

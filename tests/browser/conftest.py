@@ -1,6 +1,7 @@
 """Headless Chromium, and a page that is driven as a user would: by what is visible."""
 import os
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,10 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage"]
-SCREENS = {"phone": (390, 844), "desktop": (1280, 900)}
+# In CSS pixels, of which a zoom of 200% leaves half. A browser's own bars are taken off.
+SCREENS = {"desktop": (1280, 900), "laptop-zoomed": (683, 330), "phone-zoomed": (195, 370),
+           "sideways": (844, 330), "phone": (390, 740)}
+DOUBLE_TAP_SECONDS = 0.5
 
 
 @pytest.fixture(scope="session")
@@ -39,11 +43,16 @@ def browser(chromium):
 class Page:
     def __init__(self, driver):
         self.driver = driver
+        self.clicked = 0
+
+    def run(self, script, *arguments):
+        return self.driver.execute_script(script, *arguments)
 
     def resize(self, screen):
         width, height = SCREENS[screen]
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
-            "width": width, "height": height, "deviceScaleFactor": 1, "mobile": screen == "phone"})
+            "width": width, "height": height, "deviceScaleFactor": 1,
+            "mobile": screen not in ("desktop", "laptop-zoomed")})
 
     def all(self, selector):
         return self.driver.find_elements(By.CSS_SELECTOR, selector)
@@ -67,6 +76,7 @@ class Page:
         self.wait(lambda: text in self.text(selector), seconds)
 
     def click(self, selector):
+        """Never so soon after the last that the two make a double tap."""
         def attempt():
             for element in self.all(selector):
                 if element.is_displayed() and element.is_enabled():
@@ -74,19 +84,38 @@ class Page:
                                                element)
                     element.click()
                     return True
+        time.sleep(max(0, self.clicked + DOUBLE_TAP_SECONDS - time.monotonic()))
         self.wait(attempt)
+        self.clicked = time.monotonic()
+
+    def box(self, selector):
+        return self.run("return document.querySelector(arguments[0]).getBoundingClientRect()",
+                        selector)
+
+    def is_in_view(self, selector):
+        """Whole, on the screen, and under nothing."""
+        return self.run("""
+            const node = document.querySelector(arguments[0]);
+            const { left, right, top, bottom } = node.getBoundingClientRect();
+            return node.scrollWidth <= node.clientWidth + 1 && [top + 6, bottom - 6].every((y) =>
+              [left + 6, right - 6].every((x) => node.contains(document.elementFromPoint(x, y))));
+            """, selector)
+
+    def script_errors(self):
+        return [entry for entry in self.driver.get_log("browser")
+                if entry["level"] == "SEVERE" and entry["source"] != "network"]
 
     def type(self, selector, text):
         self.all(selector)[0].clear()
         self.all(selector)[0].send_keys(text)
 
-    def check_layout(self, name):
-        """Nothing sticks out sideways. ROOMD_SCREENSHOTS names a folder for pictures to look at."""
-        for screen in reversed(SCREENS):
+    def check_layout(self, name, *at_the_top):
+        """On each screen nothing sticks out sideways, and the selectors are in view unscrolled.
+        ROOMD_SCREENSHOTS names a folder for pictures to look at."""
+        for screen, (width, _) in SCREENS.items():
             self.resize(screen)
-            width = self.driver.execute_script(
-                "scrollTo(0, 0); return document.documentElement.scrollWidth")
-            assert width <= SCREENS[screen][0]
+            self.wait(lambda: self.run("scrollTo(0, 0); return document.documentElement.scrollWidth")
+                      <= width and all(map(self.is_in_view, at_the_top)), 20)
             if folder := os.environ.get("ROOMD_SCREENSHOTS"):
                 self.driver.save_screenshot(str(Path(folder, f"{name}-{screen}.png")))
 
@@ -94,3 +123,18 @@ class Page:
 @pytest.fixture
 def page(browser):
     return Page(browser)
+
+
+@pytest.fixture
+def open_console(page, start_console):
+    """Starts a console with these options, and opens it on a phone. No script may fail."""
+    def start(*options):
+        console = start_console(*options)
+        page.resize("phone")
+        page.driver.execute_cdp_cmd("Security.setIgnoreCertificateErrors", {"ignore": True})
+        page.driver.get(console.url)
+        page.run("performance.setResourceTimingBufferSize(100000)")
+        return console
+
+    yield start
+    assert page.script_errors() == []

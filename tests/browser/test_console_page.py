@@ -1,9 +1,16 @@
-"""The console's page, on the simulated flat: teach, train, recognise."""
-import pytest
+"""The console as a whole, and what it shows of the present and the past."""
+import re
 
-KITCHEN = "<b>Küche</b>"
-NAMES = {"kitchen": KITCHEN, "lounge": "居間 & \"lounge\"", "bathroom": "<img src=x onerror=f()>"}
-LESSON_FRAMES = 50
+import pytest
+from selenium.webdriver import ActionChains, Keys
+
+from acts import (count_requests, frames_taught, frozen, in_the_background, requests_made, showing,
+                  teach, train, wait_for_polls)
+from support.robot import SMALL
+
+NAMES = {"kitchen": "<b>Küche</b>", "lounge": "居間 & \"lounge\"",
+         "bathroom": "<img src=x onerror=f()>"}
+LONG_NAMES = [f"Second floor, the long corridor by the lifts, {end}" for end in ["east", "west"]]
 
 
 @pytest.fixture
@@ -22,137 +29,139 @@ def carry_to(start_daemon, tmp_path):
     return carry
 
 
-def frames_taught(page):
-    return dict(zip(page.texts("#rooms .name"), map(int, page.texts("#rooms .figure"))))
-
-
-def teach(page, name):
-    page.type("#teach-name", name)
-    page.click("#teach-start")
-    page.wait_for_text("#lesson-room", name)
-    page.wait(lambda: frames_taught(page).get(name, 0) >= LESSON_FRAMES)
-
-
-def stop_teaching(page):
-    page.click("#teach-stop")
-    page.wait(lambda: not page.texts("#lesson"))
-
-
-def result_of_training(page, button):
-    """The page notes its own progress count, which may be gone before the driver looks."""
-    page.driver.execute_script("""
-        const count = document.querySelector("#training-count");
-        window.hasCounted = false;
-        new MutationObserver(() => { window.hasCounted ||= count.textContent !== ""; })
-          .observe(count, { childList: true, characterData: true, subtree: true });""")
-    page.click(button)
-    page.wait(lambda: page.driver.execute_script("return window.hasCounted"))
-    return page.wait(lambda: page.text("#result"), 300)
+@pytest.fixture
+def robot(start_robot, roomctl):
+    """It knows two rooms, of the patterns 0 and 1."""
+    robot = start_robot()
+    robot.teach(dict(zip(LONG_NAMES, [0, 1])))
+    roomctl("train", *SMALL)
+    return robot
 
 
 def shades_in_view(page):
-    return page.driver.execute_script("""
+    return page.run("""
         const view = document.querySelector("#view");
         const { data } = view.getContext("2d").getImageData(0, 0, view.width, view.height);
         return view.hidden ? 0 : new Set(data).size""")
 
 
-def requests_made(page):
-    return page.driver.execute_script(
-        "return performance.getEntriesByType('resource').map((entry) => entry.name)")
+def colours_of(page, selector):
+    return page.run("""return Object.fromEntries([...document.querySelectorAll(arguments[0])].map(
+        (name) => [name.textContent, getComputedStyle(name, "::before").backgroundColor]))""",
+                    f"{selector} .name")
 
 
-def open_console(page, console):
-    page.resize("phone")
-    page.driver.get(console.url)
-    page.driver.execute_script("performance.setResourceTimingBufferSize(100000)")
-
-
-def test_teach_train_and_recognise(page, carry_to, start_console):
-    console = start_console()
-    open_console(page, console)
+def test_teach_train_and_recognise_over_tls(page, carry_to, open_console):
+    console = open_console("--tls")
+    assert page.driver.current_url.startswith("https:")
     for room, name in NAMES.items():
         carry_to(None)
         page.wait_for_text("#link", "roomd is away")
-        assert not page.texts("#view") and page.text("#outage")
+        assert not page.texts("#view") and page.text("#problems")
         daemon = carry_to(room)
-        page.wait_for_text("#room", "No rooms yet")
+        page.wait_for_text("#room", "No rooms yet" if room == "kitchen" else "Not trained yet")
         page.wait(lambda: shades_in_view(page) > 50)
         teach(page, name)
-        assert page.text("#lesson-left").endswith(" left")
-        page.check_layout("teaching")
-        stop_teaching(page)
+        page.wait(lambda: frames_taught(page).get(name, 0) >= 50)
+        assert page.text("#recording-left").endswith(" left")
+        assert "doorway" in page.text("#teach-note")
+        if room == "lounge":
+            page.check_layout("teaching", "#room")
+        page.click("#teach-stop")
+        page.wait_for_text("#teach-note", "Stopped. Kept")
     stored = {room["name"]: room["frames"] for room in daemon.ask("taught")["rooms"]}
     assert set(stored) == set(NAMES.values())
     page.wait(lambda: frames_taught(page) == stored)
+    assert page.text("#room-note") == "3 rooms taught: press Train"
+    assert "roomctl" not in page.text("body")
 
-    assert "The new model is running" in result_of_training(page, "#train")
+    assert "The new model is running" in train(page)
     assert set(page.texts("#result-rooms .name")) == set(stored)
     page.wait_for_text("#health", daemon.ask("status")["model"][:8])
 
     for room, name in NAMES.items():
         carry_to(room, seed=2)
-        page.wait(lambda: page.text("#room") == name and name in page.texts("#stays .name"))
-        assert page.texts("#scores .name")[0] == name
-    page.wait(lambda: page.texts("#hints li") and page.texts("#view"))
-    page.check_layout("recognising")
-
-    assert not page.all("main b, main img")
+        page.wait(lambda: page.text("#room") == name and name in page.texts("#legend .name"))
+    assert not page.all("main b, main img[src=x]") and not page.texts("#map")
     assert all(url.startswith(console.url) for url in requests_made(page))
-    errors = [entry for entry in page.driver.get_log("browser") if entry["level"] == "SEVERE"]
-    assert [error for error in errors if error["source"] != "network"] == []
 
 
-def test_a_poor_model_is_refused_and_the_rooms_can_be_mended(page, start_robot, start_console):
-    robot = start_robot()
-    daemon, long_name = robot.daemon, "kitchen" * 25
-    for name in [KITCHEN, long_name, "mistake"]:
-        robot.position = 0  # the very same views under each name
-        robot.teach({name: 0}, LESSON_FRAMES)
-    open_console(page, start_console())
-    assert "was not installed" in result_of_training(page, "#train")
-    assert "taken for" in page.text("#result-rooms") and daemon.ask("status")["model"] is None
-    page.check_layout("refused")
-    assert "The new model is running" in result_of_training(page, "#train-force")
-    assert daemon.ask("status")["model"]
-
-    before = frames_taught(page)
-    page.click(f"[aria-label='Edit {long_name}']")
-    page.type("#editor-name", " ")
-    page.click("#editor-rename")
-    page.wait(lambda: page.text("#editor-complaint"))
-    page.check_layout("editing")
-    page.type("#editor-name", KITCHEN)
-    page.click("#editor-rename")
-    merged = {KITCHEN: before[KITCHEN] + before[long_name]}
-    page.wait(lambda: frames_taught(page) == {**merged, "mistake": before["mistake"]})
-
-    page.click("[aria-label='Edit mistake']")
-    page.click("#editor-remove")
-    page.wait_for_text("#editor-remove", f"Delete {before['mistake']} frames?")
-    assert len(daemon.ask("taught")["rooms"]) == 2
-    page.click("#editor-remove")
-    page.wait(lambda: frames_taught(page) == merged)
-
-
-def test_frames_are_fetched_only_while_in_sight(page, carry_to, start_console):
-    def count(name):
-        return sum(url.endswith(f"/api/{name}") for url in requests_made(page))
-
+def test_frames_are_fetched_only_while_in_sight(page, carry_to, open_console):
     def frames_during_five_polls():
-        polls, frames = count("state"), count("frame")
-        page.wait(lambda: count("state") >= polls + 5)
-        return count("frame") - frames
+        frames = count_requests(page, "frame")
+        wait_for_polls(page, "state", 5)
+        return count_requests(page, "frame") - frames
 
     carry_to("hall")
-    console = start_console("--tls")
-    page.driver.execute_cdp_cmd("Security.setIgnoreCertificateErrors", {"ignore": True})
-    open_console(page, console)
+    console = open_console()
     page.wait(frames_during_five_polls)
-    page.driver.execute_script("scrollTo(0, document.body.scrollHeight)")
+    page.run("scrollTo(0, document.body.scrollHeight)")
     page.wait(lambda: frames_during_five_polls() == 0, 30)
 
     console.stop()
     page.wait_for_text("#link", "Offline")
     assert page.text("#room") == "Not connected" and not page.texts("#view")
-    page.check_layout("offline")
+    page.check_layout("offline", "#room", "#problems")
+
+
+def test_a_long_name_is_whole_on_every_screen_and_blindness_is_no_success(page, robot, open_console):
+    open_console()
+    with showing(robot, 1):
+        page.wait(lambda: page.text("#room") == LONG_NAMES[1] and page.text("#link") == "Live")
+        page.check_layout("long-name", "#room")
+        assert page.run("""return [...document.querySelectorAll("main .name")].every(
+            (name) => name.scrollWidth <= name.clientWidth + 1)""")
+    with showing(robot, None):
+        page.wait(lambda: page.text("#link") == "Blind" and "lens" in page.text("#problems")
+                  and not page.texts("#scores li") and "blind" in page.text("#health .bad"))
+        page.check_layout("blind", "#room", "#problems")
+
+
+def test_a_missing_cameras_remedy_is_at_the_top(page, start_daemon, open_console, tmp_path):
+    start_daemon("--source", f"zmq:ipc://{tmp_path}/camera")
+    open_console()
+    page.wait(lambda: page.text("#link") == "No frames" and page.text("#problems"))
+    page.check_layout("no-camera", "#room", "#problems li")
+
+
+def test_a_tab_that_returns_to_a_hung_network_shows_nothing_as_live(page, robot, open_console):
+    console = open_console()
+    with showing(robot, 0):
+        page.wait_for_text("#room", LONG_NAMES[0])
+        page.run("""document.addEventListener("visibilitychange", () => requestAnimationFrame(() => {
+            window.firstShown = document.querySelector("#room").textContent; }))""")
+        with frozen(console):
+            with in_the_background(page):
+                pass
+            assert page.wait(lambda: page.run("return window.firstShown")) == "Not connected"
+        page.wait_for_text("#room", LONG_NAMES[0])
+
+
+def test_the_timeline_says_where_the_robot_was_and_when(page, robot, open_console):
+    open_console()
+    with showing(robot, 0):
+        page.wait(lambda: re.search(r"east, for ([5-9]|\d\d) s", page.text("#readout")))
+    with showing(robot, None):
+        page.wait_for_text("#readout", "Now: Cannot see")
+        assert {"Cannot see", LONG_NAMES[0]} <= set(page.texts("#legend .name"))
+        assert page.texts("#axis span")[-1] == "now" and len(page.texts("#axis span")) >= 5
+
+        page.run("document.querySelector('#scrubber').scrollIntoView({block: 'center'})")
+        widest = max(page.all("#timeline .known"), key=lambda block: block.rect["width"])
+        ActionChains(page.driver).move_to_element(widest).click().perform()
+        page.wait(lambda: re.match(r"\d+:\d\d:\d\d.*, \d+ s ago: .*east", page.text("#readout")))
+        page.all("#scrubber")[0].send_keys(Keys.END)
+        page.wait_for_text("#readout", "Now: ")
+
+
+def test_sixteen_rooms_have_sixteen_colours_that_stay(page, start_robot, open_console):
+    robot = start_robot()
+    robot.teach({f"room {number}": number % 4 for number in range(16)}, 2)
+    open_console()
+    page.wait(lambda: len(frames_taught(page)) == 16)
+    colours = colours_of(page, "#rooms")
+    assert len(set(colours.values())) == 16 and colours_of(page, "#chips") == colours
+    robot.teach({"attic": 0}, 2)
+    page.driver.refresh()
+    page.wait(lambda: len(frames_taught(page)) == 17)
+    assert colours.items() < colours_of(page, "#rooms").items()

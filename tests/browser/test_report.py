@@ -41,7 +41,26 @@ def test_the_report_shows_every_part_and_keeps_names_as_text(roomctl, page, tour
         assert ROOMS[0] in drawn_texts(page, section)
     assert page.all("#timeline .wrong")[0].size["height"] > 5
     assert "<u>mislabelled.csv" in page.text("#measures")
+    for panel in ["#map figure:first-child", "#map figure:last-child"]:
+        assert ROOMS[0] in drawn_texts(page, panel)
     page.check_layout("report")
+    assert all(0 <= cell.rect["x"] <= 390 - cell.rect["width"] and cell.is_displayed()
+               for cell in page.all("#rooms tbody td:not(:empty)") if cell.text)
+    assert ROOMS[1] in page.text("#rooms td.text")
+
+
+def test_the_report_draws_each_floor_and_keeps_long_names_apart(roomctl, page, tours, tmp_path):
+    names = dict(zip(ROOMS, [f"The long corridor by the lifts, {end}" for end in
+                             ["east", "west", "south"]]))
+    rows = [{**row, "room": names[row["room"]], "x": index, "y": 5 * (index // 20), "heading": 0,
+             "map": "<b>cellar" if index < 40 else "attic"}
+            for index, row in enumerate(read_rows(tours[1]))]
+    model, report = tmp_path / "m", tmp_path / "report.html"
+    roomctl("train", tours[0], "--size", SIZE, "-o", model)
+    roomctl("eval", model, write_rows(tmp_path / "floors.csv", rows), "--report", report)
+    open_report(page, report)
+    assert page.texts("#map h3")[::2] == ["True rooms: <b>cellar", "True rooms: attic"]
+    assert {text.split()[-1] for text in drawn_texts(page, "#map")} == {"m", "east", "west", "south"}
 
 
 def test_the_report_draws_the_hints_curve(roomctl, page, tours, tmp_path):
@@ -51,6 +70,17 @@ def test_the_report_draws_the_hints_curve(roomctl, page, tours, tmp_path):
     open_report(page, report)
     assert {"Precision", "Recall"} <= drawn_texts(page, "#hints")
     assert page.all("#hints polyline")[0].size["width"] > 20
+
+
+def test_the_report_draws_the_published_poses(roomctl, page, sim_model, tmp_path):
+    report = tmp_path / "report.html"
+    roomctl("eval", sim_model, "sim:seed=2,odometry=on,kidnap=200", "--report", report)
+    open_report(page, report)
+    assert "Located" in page.text(".tiles") and "Median error" in page.text("#measures")
+    assert page.texts("#map h3")[-1] == "Published poses"
+    poses, route = (page.box(f"#map figure:last-child path.{kind}") for kind in ["right", "dots"])
+    assert poses["width"] == pytest.approx(route["width"], rel=0.2) and poses["width"] > 100
+    page.check_layout("pose-report")
 
 
 def test_a_hundred_rooms_and_a_long_tour_stay_small(roomctl, page, tours, tmp_path):

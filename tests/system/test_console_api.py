@@ -20,7 +20,8 @@ def daemon(start_daemon, tmp_path):
 
 
 @pytest.fixture
-def console(daemon, start_console):
+def console(daemon, start_console, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
     console = start_console("--control", daemon.control)
     state_when(console, lambda state: "status" in state and "room" in state)
     return console
@@ -51,13 +52,20 @@ def test_training_reaches_the_chosen_daemon_and_reports_its_failure(console):
         assert "no room has been taught" in state["training"]["error"]
 
 
-def test_one_training_runs_at_a_time_and_can_be_cancelled(console, daemon):
+def test_only_the_model_that_was_shown_is_installed(console):
+    answer = console.request("api/train-install", {"model": ""})
+    assert answer.status == 409 and b"no longer waiting" in answer.data
+
+
+def test_one_training_runs_at_a_time_and_can_be_cancelled(console, daemon, tmp_path):
     daemon.process.send_signal(signal.SIGSTOP)
     try:
         console.api("train", {})
         assert console.request("api/train", {}).status == 409
+        assert len(list(tmp_path.glob("roomd-*"))) == 1
         console.api("train-cancel", {})
         state_when(console, lambda state: state["training"]["state"] == "cancelled")
+        assert not list(tmp_path.glob("roomd-*"))
     finally:
         daemon.process.send_signal(signal.SIGCONT)
 
@@ -66,4 +74,4 @@ def test_one_training_runs_at_a_time_and_can_be_cancelled(console, daemon):
 def test_nothing_stays_current_once_the_daemon_is_gone(console, daemon, how):
     daemon.stop(how)
     state = state_when(console, lambda state: "absence" in state)
-    assert "room" not in state and "status" not in state and state["timeline"]
+    assert "room" not in state and "status" not in state and console.api("past")["timeline"]

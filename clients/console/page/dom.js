@@ -9,6 +9,16 @@ export function element(tag, className, ...children) {
   return made;
 }
 
+export const button = (className, label, onclick) =>
+  Object.assign(element("button", className, label), { type: "button", onclick });
+
+export const image = (src, alt) => Object.assign(new Image(), { loading: "lazy", alt, src });
+
+export function styled(node, properties) {
+  for (const [name, value] of Object.entries(properties)) node.style.setProperty(name, value);
+  return node;
+}
+
 // Leaves unchanged text alone, so that a screen reader does not repeat it.
 export function setText(id, text) {
   if (byId(id).textContent !== text) byId(id).textContent = text;
@@ -18,50 +28,51 @@ export function show(id, visible) {
   byId(id).hidden = !visible;
 }
 
-export function showText(id, text) {
-  setText(id, text ?? "");
+export function showText(id, text, className = byId(id).className) {
+  setText(id, text || "");
   show(id, text);
+  byId(id).className = className;
 }
 
-// Rebuilds a list only when its items change, so that a button stays under the finger on it.
-const drawn = new Map();
-export function setList(id, items, draw) {
-  const key = JSON.stringify(items);
-  if (drawn.get(id) === key) return;
-  drawn.set(id, key);
-  byId(id).replaceChildren(...items.map(draw));
+// Makes `old` look like `fresh`, and keeps as many of its nodes as it can.
+function patch(old, fresh) {
+  if (old.isEqualNode(fresh)) return;
+  if (old.nodeName !== fresh.nodeName || old.childNodes.length !== fresh.childNodes.length ||
+      !old.style || old.src !== fresh.src) {
+    old.replaceWith(fresh);
+    return;
+  }
+  old.className = fresh.className;
+  old.style.cssText = fresh.style.cssText;
+  [...fresh.childNodes].forEach((child, index) => patch(old.childNodes[index], child));
 }
 
-// Neighbours in this list are far apart in hue. A room keeps the colour that it got first.
-const PALETTE = ["#14a898", "#f0902a", "#4a86e8", "#d9568b", "#7cae34", "#9068dc", "#d9b526",
-  "#2fb1d8", "#dd6049", "#a17a56"];
-const NO_ROOM = "#9aa5b1";
-const colours = new Map([[null, NO_ROOM]]);
-export function tinted(node, room = null) {
-  if (!colours.has(room)) colours.set(room, PALETTE[(colours.size - 1) % PALETTE.length]);
-  node.style.setProperty("--room", colours.get(room));
-  return node;
+// An item keeps its element, and so the focus and the finger on it, while its key is in the list.
+export function setList(id, items, draw, keyOf = (item, index) => index) {
+  const list = byId(id);
+  const fresh = new Map(items.map((item, index) => [`${keyOf(item, index)}`, draw(item)]));
+  for (const old of [...list.children]) if (!fresh.has(old.dataset.key)) old.remove();
+  const kept = new Map([...list.children].map((old) => [old.dataset.key, old]));
+  [...fresh].forEach(([key, node], index) => {
+    node.dataset.key = key;
+    const [wanted, there] = [kept.get(key) ?? node, list.children[index] ?? null];
+    if (wanted !== there) list.insertBefore(wanted, there);
+    patch(wanted, node);
+  });
 }
 
-export function roomRow(room, label, ...cells) {
-  return tinted(element("li", "", element("span", "name", label), ...cells), room);
-}
-
-export function barRow(room, share, figure, ...cells) {
-  const bar = element("span", "bar");
-  bar.style.setProperty("--share", `${100 * share}%`);
-  return roomRow(room, room, bar, element("span", "figure", figure), ...cells);
-}
-
-export const percent = (share) => `${Math.round(100 * share)}%`;
-export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
-// A program's message as a sentence. Our programs' names keep their small letter.
-export const sentence = (text) =>
-  text.replace(/^(?!roomd|roomctl)./, (letter) => letter.toUpperCase()).replace(/[^.?!]$/, "$&.");
-
-export function duration(seconds) {
-  const units = [["days", 86400], ["h", 3600], ["min", 60]];
-  const [unit, size] = units.find(([, length]) => seconds >= 2 * length) ?? ["s", 1];
-  return `${Math.round(seconds / size)} ${unit}`;
-}
+// The second tap of a double tap does nothing, whatever has come under the finger since the first.
+const DOUBLE_TAP_MS = 500;
+const FINGER_PIXELS = 24;
+let lastTap = { timeStamp: -Infinity };
+addEventListener("click", (tap) => {
+  const isKeyPress = tap.detail === 0;
+  if (isKeyPress || !tap.target.closest("button")) return;
+  if (tap.timeStamp - lastTap.timeStamp < DOUBLE_TAP_MS &&
+      Math.hypot(tap.x - lastTap.x, tap.y - lastTap.y) < FINGER_PIXELS) {
+    tap.preventDefault();
+    tap.stopPropagation();
+  } else {
+    lastTap = tap;
+  }
+}, { capture: true });

@@ -1,26 +1,27 @@
 // Requests to roomctl console. Relative URLs carry the token, which is part of the page's path.
 
-const PATIENCE_MS = 4000;
-const ACTION_PATIENCE_MS = 60000;
+const PATIENCE_MS = 30000;
 
-async function request(path, patience, options) {
-  const response = await fetch(`api/${path}`, {
-    ...options,
-    signal: AbortSignal.timeout(patience),
-  }).catch(() => {
-    throw new Error("The console cannot be reached. Check the network and roomctl console.");
-  });
+export const urlOf = (path, query) =>
+  `api/${path}${query ? `?with=${encodeURIComponent(JSON.stringify(query))}` : ""}`;
+
+export async function request(url, { patience = PATIENCE_MS, ...options } = {}) {
+  const asked = Date.now();
+  const response = await fetch(url, { ...options, signal: AbortSignal.timeout(patience) })
+    .catch(() => null);
+  // The timeout stands still while a phone sleeps, and an answer from before that is no news.
+  if (!response || Date.now() - asked > patience) {
+    throw new Error("The console cannot be reached. Check this device's network.");
+  }
   if (!response.ok) throw new Error(await response.text());
   return response;
 }
 
-export const get = async (path) => (await request(path, PATIENCE_MS)).json();
+export const get = async (path, query, patience) =>
+  (await request(urlOf(path, query), { patience })).json();
 
-export const getPicture = async (path) =>
-  createImageBitmap(await (await request(path, PATIENCE_MS)).blob());
-
-export const post = (path, body = {}) =>
-  request(path, ACTION_PATIENCE_MS, { method: "POST", body: JSON.stringify(body) });
+export const post = async (path, body = {}) =>
+  (await request(urlOf(path), { method: "POST", body: JSON.stringify(body) })).json();
 
 // Runs `step` again and again, never two at once, and only while the page is in front.
 export async function poll(step, interval) {

@@ -1,127 +1,101 @@
-// Teaching, and the list of taught rooms with its rename and remove.
+// The Teach panel: starting, switching and stopping a recording, and how the last one ended.
 
-import {
-  barRow, byId, counted, element, sentence, setList, setText, show, showText, tinted,
-} from "./dom.js";
-import { get, poll, post } from "./server.js";
+import { byId, setText, show, showText } from "./dom.js";
+import { act, known } from "./store.js";
+import { counted, quoted, sentence, stopwatch } from "./words.js";
 
-const LESSON_SECONDS = 120;
-const TAUGHT_INTERVAL_MS = 5000;
+const RECORDING_SECONDS = 120;
 
-let rooms = [];
-let lesson = null;
-let edited = null;
+const field = byId("teach-name");
+let recording = null; // as last heard of, with the time in ms at which it `ends`
+let interrupted = null; // the recording that was under way when the daemon went
+let pending = "";
 
-export const taughtRooms = () => rooms;
+const nameOf = ({ room }) => (room === null ? "an unnamed drive" : quoted(room));
 
-// Posts an action. Shows a refusal in the element `complaint`, and says whether it went through.
-export async function act(complaint, path, body) {
-  showText(complaint, "");
-  try {
-    await post(path, body);
-  } catch (error) {
-    showText(complaint, sentence(error.message));
-    return false;
+// A phone that locks itself would hide the Stop button. The browser may decline, and lets go of the
+// lock whenever the page is hidden.
+let wakeLock = null;
+function stayAwake() {
+  const wanted = recording && !document.hidden;
+  if (wanted) wakeLock ??= navigator.wakeLock?.request("screen").catch(() => null);
+  if (wanted || !wakeLock) return;
+  wakeLock.then((lock) => lock?.release());
+  wakeLock = null;
+}
+
+function follow({ status, absence, now, learnt }) {
+  if (absence && recording) [interrupted, recording] = [recording, null];
+  if (!status) return;
+  if (recording && recording.run !== status.run) interrupted = recording;
+  if (status.teaching || status.last_recording) interrupted = null;
+  recording = status.teaching && { ...status.teaching, run: status.run,
+    ends: learnt + 1000 * (status.teaching.seconds_left - (now - status.received)) };
+}
+
+function ending(last) {
+  const kept = `${counted(last.frames, "frame")} of ${nameOf(last)}`;
+  if (last.error) return [sentence(last.error), "notice bad"];
+  if (last.ended === "time") {
+    return [`Time ran out, and nothing is being recorded. Kept ${kept}.`, "notice warn"];
   }
-  await refreshTaught();
-  return true;
+  return [`Stopped. Kept ${kept}.`, "quiet"];
 }
 
-function button(className, label, onClick) {
-  const made = element("button", className, label);
-  made.type = "button";
-  made.addEventListener("click", onClick);
-  return made;
-}
-
-// A chip only fills in the name: a stray touch should not label frames.
-const chip = (name) => tinted(button("name", name, () => (byId("teach-name").value = name)), name);
-
-function editButton(room) {
-  const made = button("", "Edit", () => openEditor(room));
-  made.setAttribute("aria-label", `Edit ${room}`);
-  return made;
-}
-
-async function refreshTaught() {
-  const taught = await get("taught").catch(() => null);
-  if (!taught) return;
-  rooms = taught.rooms;
-  const counts = rooms.map((room) => room.frames);
-  const total = counts.reduce((sum, count) => sum + count, 0);
-  setList("chips", rooms.map((room) => room.name), chip);
-  setList("rooms", rooms, ({ name, frames }) =>
-    barRow(name, frames / Math.max(...counts), `${frames}`, editButton(name)));
-  setText("taught-total", total ? counted(total, "frame") : "");
-  showText("rooms-advice", rooms.length >= 2 ? ""
-    : "Name a room and drive around it, looking every way. Training needs two rooms or more.");
-}
-
-export const followTaught = () => poll(refreshTaught, TAUGHT_INTERVAL_MS);
-
-function drawLesson(secondsLeft) {
-  const whole = Math.max(0, Math.ceil(secondsLeft));
-  const skipped = lesson.blind ? `, ${lesson.blind} blind` : "";
-  setText("lesson-room", lesson.room);
-  setText("lesson-frames", counted(lesson.frames, "frame") + skipped);
-  setText("lesson-left", `${Math.floor(whole / 60)}:${`${whole % 60}`.padStart(2, "0")} left`);
-  byId("lesson-time").value = secondsLeft / LESSON_SECONDS;
-}
-
-// A phone that locks itself would hide the Stop button. The browser may decline.
-let wakeLock;
-function stayAwake(wanted) {
-  wakeLock?.then((lock) => lock?.release());
-  wakeLock = wanted ? navigator.wakeLock?.request("screen").catch(() => null) : null;
-}
-
-export function drawTeaching({ status, now }) {
-  const before = lesson;
-  lesson = status?.teaching ?? null;
-  if (lesson?.frames !== before?.frames) refreshTaught();
-  if (lesson?.room !== before?.room) stayAwake(lesson);
-  if (lesson) drawLesson(lesson.seconds_left - (now - status.received));
-  for (const id of ["lesson", "recording", "teach-stop"]) show(id, lesson);
-  byId("teach-name").placeholder = lesson ? "Next room" : "Name this room";
-  setText("teach-start", lesson ? "Switch" : "Teach");
-  byId("teach-start").disabled = !status;
-}
-
-byId("teach").addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const field = byId("teach-name");
-  if (await act("complaint", "teach", { room: field.value, seconds: LESSON_SECONDS })) {
-    field.value = "";
-    field.blur();
+// The text and class of the line under the buttons.
+function note({ status }, secondsLeft) {
+  if (pending) return [pending, "quiet"];
+  if (recording && !status) {
+    return [secondsLeft > 0
+      ? `Out of touch. The robot is still recording ${nameOf(recording)}: keep it in that room.`
+      : `Out of touch. The time for recording ${nameOf(recording)} has run out.`, "notice warn"];
   }
-});
-byId("teach-name").addEventListener("input", () => showText("complaint", ""));
-byId("teach-stop").addEventListener("click", () => act("complaint", "teach-stop"));
-
-function openEditor(room) {
-  edited = room;
-  setText("editor-title", room);
-  byId("editor-name").value = room;
-  setText("editor-remove", "Remove");
-  byId("editor-remove").className = "";
-  showText("editor-complaint", "");
-  byId("editor").showModal();
+  if (recording) return ["At a doorway, name the next room and press Switch.", "quiet"];
+  if (interrupted) {
+    return [`Recording ${nameOf(interrupted)} broke off, because roomd stopped.`, "notice bad"];
+  }
+  return status?.last_recording ? ending(status.last_recording) : [""];
 }
 
-async function edit(path, body) {
-  if (await act("editor-complaint", path, { room: edited, ...body })) byId("editor").close();
+export function drawTeaching({ state }) {
+  follow(state);
+  stayAwake();
+  const secondsLeft = (recording?.ends - Date.now()) / 1000;
+  if (recording) {
+    setText("recording-room", recording.room ?? "Unnamed drive");
+    setText("recording-frames",
+      counted(recording.frames, "frame") + (recording.blind ? `, ${recording.blind} blind` : ""));
+    setText("recording-left", `${stopwatch(secondsLeft)} left`);
+    byId("recording-time").value = secondsLeft / RECORDING_SECONDS;
+  }
+  for (const id of ["recording", "recording-badge"]) show(id, recording);
+  showText("teach-note", ...note(state, secondsLeft));
+  field.placeholder = recording ? "Next room" : "Room name";
+  setText("teach-start", recording ? "Switch" : "Teach");
+  byId("teach-stop").disabled = !recording;
 }
 
-byId("editor-form").addEventListener("submit", (event) => {
+async function send(doing, path, body) {
+  pending = doing;
+  drawTeaching(known);
+  const reply = await act("teach-complaint", path, body);
+  if (pending === doing) pending = "";
+  drawTeaching(known);
+  return reply;
+}
+
+// The field is emptied at once, so that it is free for the next name however slow the answer.
+byId("teach").onsubmit = async (event) => {
   event.preventDefault();
-  edit("rename-room", { to: byId("editor-name").value });
-});
-byId("editor-close").addEventListener("click", () => byId("editor").close());
+  const room = field.value;
+  field.value = "";
+  field.blur();
+  const doing = `${recording ? "Switching to" : "Starting to record"} ${quoted(room)}…`;
+  if (!await send(doing, "teach", { room, seconds: RECORDING_SECONDS })) field.value ||= room;
+};
+field.oninput = () => showText("teach-complaint", "");
+byId("teach-stop").onclick = () => send("Stopping…", "teach-stop");
 
-// Removing cannot be undone, so the first press only asks, and a double click counts as one.
-byId("editor-remove").addEventListener("click", ({ target, detail: clicks }) => {
-  const frames = rooms.find((room) => room.name === edited)?.frames ?? 0;
-  if (target.className === "danger" && clicks < 2) edit("remove-room");
-  target.className = "danger";
-  target.textContent = `Delete ${counted(frames, "frame")}?`;
-});
+// A docked panel covers the end of the page by as much as it is high.
+new ResizeObserver(() => document.documentElement.style.setProperty("--dock",
+  `${byId("teach").offsetHeight}px`)).observe(byId("teach"));

@@ -1,9 +1,11 @@
-// Training: its button, its progress and its result.
+// Training: its buttons, its progress, its result, and the way back to the previous model.
 
-import {
-  byId, element, percent, roomRow, sentence, setList, setText, show, showText,
-} from "./dom.js";
-import { act, taughtRooms } from "./teach.js";
+import { roomRow } from "./colours.js";
+import { byId, element, setList, setText, show, showText } from "./dom.js";
+import { act, known } from "./store.js";
+import { percent, quoted, sentence } from "./words.js";
+
+const REMEDY = "Teach the confused rooms again, or merge them with Edit.";
 
 function drawProgress({ stage = "Starting", done = 0, total = 0 } = {}) {
   setText("training-stage", stage);
@@ -12,49 +14,68 @@ function drawProgress({ stage = "Starting", done = 0, total = 0 } = {}) {
   else byId("training-progress").removeAttribute("value");
 }
 
-const wasRefused = ({ result }) => Boolean(result?.reason?.startsWith("not installed"));
-
-// The tone, title and text of a finished training.
-function outcome(training) {
-  const { state, result, error = "" } = training;
-  const complaint = error && sentence(error.replace(/^roomctl: /, ""));
-  const score = result?.accuracy == null ? "Too little was taught to check it."
+// The tone, title and text of a finished training. Only the daemon can say what is running.
+function outcome({ state, result, error }, status) {
+  if (state === "cancelled") return ["plain", "Training was cancelled", ""];
+  if (state === "failed") return ["bad", "Training failed", sentence(error)];
+  const score = result.accuracy === null ? "Too little was taught to check it."
     : `It is right on ${percent(result.accuracy)} of held-out frames.`;
-  if (state === "done") return ["good", "The new model is running", score];
-  if (state === "cancelled") return ["warn", "Training was cancelled", ""];
-  if (wasRefused(training)) {
-    return ["warn", "The model is poor, and was not installed",
-      `${score} Teach the confused rooms again, or rename them into one.`];
+  const fault = result.poor && `${sentence(result.poor)} ${REMEDY}`;
+  if (state === "held") {
+    return fault ? ["warn", "The model is poor, and was not installed", fault]
+      : ["warn", "The model was not installed", error ? sentence(error) : score];
   }
-  return ["bad", "Training failed", complaint];
+  if (status.model !== result.model) return ["plain", "The model trained here is not running", ""];
+  if (status.taught_changed) return ["plain", "The running model is out of date", ""];
+  if (fault) return ["warn", "A poor model is running", fault];
+  const missed = result.rooms.filter(({ accuracy }) => accuracy !== null && accuracy < 0.5);
+  if (missed.length) {
+    const names = missed.map(({ name }) => quoted(name)).join(", ");
+    return ["warn", `The new model is running, but mostly misses ${names}`, `${score} ${REMEDY}`];
+  }
+  return ["good", "The new model is running", score];
 }
 
-function drawResult(training) {
-  const [tone, title, text] = outcome(training);
+function drawResult(training, status) {
+  const [tone, title, text] = outcome(training, status);
   byId("result").className = `notice ${tone}`;
   setText("result-title", title);
   showText("result-text", text);
-  const checked = (training.result?.rooms ?? []).filter((room) => room.accuracy != null);
-  setList("result-rooms", checked, ({ name, accuracy, confused_with: other }) => roomRow(name, name,
-    element("span", "confusion", other != null && accuracy < 0.9 ? `taken for ${other}` : ""),
-    element("span", "figure", `${percent(accuracy)} right`)));
+  const rooms = tone === "plain" ? [] : training.result?.rooms ?? [];
+  setList("result-rooms", rooms.filter((room) => room.accuracy !== null),
+    ({ name, accuracy, confused_with: other }) => roomRow(name, name,
+      element("span", "figure", `${percent(accuracy)} right`),
+      element("span", "quiet", other !== null && accuracy < 0.9 ? `Taken for ${other}` : "")));
+  show("train-install", training.state === "held");
 }
 
-export function drawTraining({ status, training = { state: "idle" } }) {
-  const running = training.state === "running";
-  const finished = !running && training.state !== "idle";
+function advice(status, rooms) {
+  if (rooms.length < 2) {
+    return ["Name a room, press Teach and drive around it, looking every way. At each doorway, " +
+      "name the next room and press Switch. Training needs two rooms or more.", "quiet"];
+  }
+  if (status && !status.model) return ["When every room is taught, press Train.", "quiet"];
+  return [status?.taught_changed &&
+    "The running model was not trained on what is taught now. Train again.", "notice warn"];
+}
+
+export function drawTraining({ state: { status, training }, taught }) {
+  // A status from before the installation still names the old model.
+  const running = training?.state === "running" || status?.received < training?.installed_at;
+  const finished = status && !running && training.state !== "idle";
   if (running) drawProgress(training.progress);
-  if (finished) drawResult(training);
+  if (finished) drawResult(training, status);
   show("training", running);
-  show("train-cancel", running);
-  show("train", !running);
   show("result", finished);
-  show("train-force", wasRefused(training));
-  byId("train").disabled = !status || taughtRooms().length < 2;
+  showText("train-advice", ...running || training?.state === "held" ? [""] : advice(status, taught.rooms));
+  byId("train").disabled = running || !status || taught.rooms.length < 2;
+  byId("train-cancel").disabled = !running;
+  show("models", status?.previous_model);
+  setText("model-note", status?.model ? `Running model ${status.model.slice(0, 8)}` : "No model");
 }
 
-const train = (force) => act("complaint", "train", { force });
-
-byId("train").addEventListener("click", () => train(false));
-byId("train-force").addEventListener("click", () => train(true));
-byId("train-cancel").addEventListener("click", () => act("complaint", "train-cancel"));
+for (const path of ["train", "train-cancel", "rollback"]) {
+  byId(path).onclick = () => act("taught-complaint", path);
+}
+byId("train-install").onclick = () =>
+  act("taught-complaint", "train-install", { model: known.state.training.result.model });

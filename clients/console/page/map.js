@@ -1,0 +1,119 @@
+// The map: over the taught route, the robot with its uncertainty, its track and the last revisit.
+
+import { colourOf } from "./colours.js";
+import { byId, element, setList, setText, show } from "./dom.js";
+import { boundsOf, drawRoute, pointsOn, projection } from "./route.js";
+import { known, now } from "./store.js";
+import { ago, duration } from "./words.js";
+
+const TRACK_SECONDS = 60;
+const UNCONFIRMED_SECONDS = 3;
+const ZOOM = 4;
+const CHI_SQUARED_95 = 5.991;
+
+const box = byId("map-box");
+// `focus` is the middle of a zoomed view. The map of the robot is shown until another is chosen.
+const choice = { map: null, robotsMap: undefined, focus: null };
+let shown = {};
+
+// The axes of the 95% ellipse are the covariance's eigenvectors, of length sqrt(chi^2 eigenvalue).
+function ellipseOf([xx, xy, , , yy]) {
+  const [mean, spread] = [(xx + yy) / 2, Math.hypot((xx - yy) / 2, xy)];
+  const [major, minor] = [mean + spread, mean - spread].map((variance) =>
+    Math.sqrt(CHI_SQUARED_95 * Math.max(variance, 0)));
+  return { major, minor, angle: Math.atan2(2 * xy, xx - yy) / 2 };
+}
+
+function setAttributes(id, attributes) {
+  for (const [name, value] of Object.entries(attributes)) byId(id).setAttribute(name, value);
+}
+
+const degrees = (radians) => (radians * 180) / Math.PI;
+
+function drawRobot(pose, view) {
+  setAttributes("robot-mark", { visibility: pose ? "visible" : "hidden" });
+  if (!pose) return;
+  const { major, minor, angle } = ellipseOf(pose.covariance);
+  setAttributes("robot-mark", { transform: `translate(${view.pixel(pose)})` });
+  setAttributes("robot-arrow", { transform: `rotate(${-degrees(pose.heading)})` });
+  setAttributes("robot-doubt",
+    { rx: major * view.scale, ry: minor * view.scale, transform: `rotate(${-degrees(angle)})` });
+}
+
+// Dots, since a robot that was lost or carried did not drive from one to the next.
+function drawPast({ track, revisits }, view) {
+  const isHere = (place) => place.map === choice.map;
+  const isRecent = (time) => now() - time < TRACK_SECONDS;
+  const dots = (places) => places.map((place) => `M${view.pixel(place)}h0`).join("");
+  setAttributes("track", { d: dots(track.filter((point) => isHere(point) && isRecent(point.time))) });
+  const revisit = revisits.findLast(({ places }) => places?.every(isHere));
+  const [before, again] = revisit?.places.map(view.pixel) ?? [];
+  setAttributes("revisit-marks", { d: revisit ? `M${before}L${again}` : "" });
+  show("revisit-key", revisit);
+  if (revisit) setText("revisit-key", `Both places of a revisit, ${ago(now() - revisit.captured)}`);
+}
+
+function describe({ status, pose }) {
+  if (status?.hints === null) return "No pose: matching is turned off, with the hints.";
+  if (!pose) return "No pose at present.";
+  if (pose.state !== "located") return "Lost: the camera has matched no taught view.";
+  const heading = Math.round(degrees(pose.heading));
+  return `${pose.map === null ? "At" : `On ${pose.map} at`} ${pose.x.toFixed(1)}, ` +
+    `${pose.y.toFixed(1)} m, heading ${heading}°, within ${ellipseOf(pose.covariance).major.toFixed(1)} m.` +
+    (pose.fix_age > UNCONFIRMED_SECONDS ? ` Unconfirmed for ${duration(pose.fix_age)}.` : "");
+}
+
+function chooseMap({ maps }, pose) {
+  const before = choice.map;
+  if (pose && pose.map !== choice.robotsMap) choice.map = choice.robotsMap = pose.map;
+  if (!maps.includes(choice.map)) choice.map = maps[0];
+  if (choice.map !== before) choice.focus = null;
+  setList("map-choice", maps, (name) => element("option", "", name ?? "Unnamed map"));
+  show("map-choice", maps.length > 1);
+  if (document.activeElement !== byId("map-choice")) {
+    byId("map-choice").selectedIndex = maps.indexOf(choice.map);
+  }
+}
+
+function drawBackground(route) {
+  if (shown.route !== route || shown.map !== choice.map) {
+    const points = pointsOn(route, choice.map);
+    shown = { route, map: choice.map, points, bounds: boundsOf(points) };
+    box.style.aspectRatio = Math.max(1, Math.min(shown.bounds.width / shown.bounds.height, 2));
+  }
+  const key = JSON.stringify([choice.focus, box.clientWidth, box.clientHeight, devicePixelRatio,
+    route.rooms.map(colourOf)]);
+  if (key === shown.key) return;
+  const { bounds } = shown;
+  const part = choice.focus && { ...choice.focus, width: bounds.width / ZOOM, height: bounds.height / ZOOM };
+  Object.assign(shown, { key, view: projection(part ?? bounds, box.clientWidth, box.clientHeight) });
+  drawRoute(shown.points, shown.view);
+}
+
+export function drawMap({ route, state, past }) {
+  show("map", route.x.length);
+  if (!route.x.length) return;
+  const located = state.pose?.state === "located" ? state.pose : null;
+  chooseMap(route, located);
+  const pose = located?.map === choice.map ? located : null;
+  // A zoomed view follows a robot that drives out of it.
+  if (choice.focus && shown.robot && pose && !shown.view.shows(shown.view.pixel(pose))) {
+    choice.focus = { x: pose.x, y: pose.y };
+  }
+  drawBackground(route);
+  shown.robot = pose && shown.view.shows(shown.view.pixel(pose)) ? pose : null;
+  drawRobot(pose, shown.view);
+  drawPast(past, shown.view);
+  setText("pose", describe(state));
+  setText("map-zoom", choice.focus ? "Whole map" : "Zoom in");
+}
+
+function look(focus, map = choice.map) {
+  Object.assign(choice, { focus: focus && { x: focus.x, y: focus.y }, map });
+  shown.robot = null;
+  drawMap(known);
+}
+
+box.onclick = ({ offsetX, offsetY }) => look(shown.view.place(offsetX, offsetY));
+byId("map-zoom").onclick = () => look(choice.focus ? null : shown.robot ?? shown.bounds);
+byId("map-choice").onchange = ({ target }) => look(null, known.route.maps[target.selectedIndex]);

@@ -1,0 +1,114 @@
+"""The console's map, and its revisits."""
+import itertools
+import json
+import math
+import re
+
+import pytest
+
+from acts import count_requests, wait_for_polls
+
+# Stands in for the daemon's `map` and `pose`, which are then the test's to choose.
+STAND_IN = """
+    const ask = fetch;
+    window.fetch = async (url, options) => {
+      if (url === "api/map") return Response.json(%s);
+      const response = await ask(url, options);
+      return url === "api/state" ? Response.json({ ...await response.json(), pose: window.pose })
+        : response;
+    };"""
+
+
+def campus(model, rooms=256, points=20000):
+    """A route up and down a grid of rooms 8 m wide, and a last room on another map."""
+    room = [index * rooms // points for index in range(points)]
+    along = [index * rooms / points for index in range(points)]
+    return {"model": model, "rooms": [f"Room {number}" for number in range(rooms)],
+            "maps": ["ground", "<b>attic"], "room": room, "heading": [0] * points,
+            "map": [int(number == rooms - 1) for number in room],
+            "x": [round(8 * (at % 16), 2) for at in along],
+            "y": [round(8 * (at // 16) + 3 * math.sin(12 * at), 2) for at in along]}
+
+
+@pytest.fixture
+def stand_in(page):
+    scripts = []
+
+    def add(route):
+        scripts.append(page.driver.execute_cdp_cmd(
+            "Page.addScriptToEvaluateOnNewDocument", {"source": STAND_IN % json.dumps(route)}))
+
+    yield add
+    for script in scripts:
+        page.driver.execute_cdp_cmd("Page.removeScriptToEvaluateOnNewDocument", script)
+
+
+def middle(box):
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def name_boxes(page):
+    return page.run("""return Object.fromEntries([...document.querySelectorAll("#map-names span")]
+        .map((name) => [name.textContent, name.getBoundingClientRect()]))""")
+
+
+def overlap(one, other):
+    return (one["left"] < other["right"] and other["left"] < one["right"]
+            and one["top"] < other["bottom"] - 1 and other["top"] < one["bottom"] - 1)
+
+
+def test_the_map_follows_a_drive_and_shows_a_revisit(page, start_daemon, sim_model, sim_rooms,
+                                                     open_console):
+    open_console()
+    page.resize("desktop")
+    start_daemon("--model", sim_model, "--source", "sim:room=lounge,seed=2,frames=100000")
+    page.wait(lambda: sorted(page.texts("#map-names span")) == sim_rooms)
+    page.wait(lambda: re.match(r"At [\d.]+, [\d.]+ m, heading", page.text("#pose")))
+    page.wait(lambda: page.box("#track")["width"] > 20)
+    names, robot = name_boxes(page), middle(page.box("#robot-arrow"))
+    assert min(names, key=lambda name: math.dist(middle(names[name]), robot)) == "lounge"
+
+    page.wait(lambda: [view.get_property("naturalWidth") for view in page.all("#hints img")[:2]]
+              == [320, 320] and page.texts("#revisit-key"))
+    before, again = page.all("#hints img")[:2]
+    assert before.rect["y"] == again.rect["y"] and before.rect["x"] < again.rect["x"]
+    assert count_requests(page, "map") == 1
+    page.check_layout("map", "#room")
+
+
+def test_a_campus_is_drawn_once_and_stays_readable(page, start_daemon, sim_model, stand_in,
+                                                   open_console):
+    def place(**fields):
+        page.run("window.pose = arguments[0]", {
+            "state": "located", "map": "ground", "x": 60, "y": 60, "heading": 0, "fix_age": 0,
+            "covariance": [25, 0, 0, 0, 4, 0, 0, 0, 0.1], **fields})
+
+    daemon = start_daemon("--model", sim_model, "--source", "sim:frames=100000")
+    stand_in(campus(daemon.ask("status")["model"]))
+    open_console()
+    place()
+    page.wait_for_text("#pose", "On ground at 60.0, 60.0 m, heading 0°, within 12.2 m.")
+    names = name_boxes(page).values()
+    assert len(names) > 30 and not any(overlap(*two) for two in itertools.combinations(names, 2))
+    doubt, start = page.box("#robot-doubt"), middle(page.box("#robot-doubt"))
+    assert doubt["width"] / doubt["height"] == pytest.approx(2.5, rel=0.1)
+    page.check_layout("campus")
+
+    wait_for_polls(page, "past", 2)
+    page.run("""window.strokes = 0;
+        CanvasRenderingContext2D.prototype.stroke = new Proxy(CanvasRenderingContext2D.prototype.stroke,
+          { apply: (...call) => ++strokes && Reflect.apply(...call) })""")
+    place(x=80, y=90, heading=math.pi / 2, fix_age=9)
+    page.wait_for_text("#pose", "Unconfirmed for 9 s")
+    moved = middle(page.box("#robot-doubt"))
+    assert (moved[0] - start[0]) / (start[1] - moved[1]) == pytest.approx(2 / 3, rel=0.05)
+    assert page.box("#robot-arrow")["top"] < moved[1] - 10 and page.run("return strokes") == 0
+
+    page.click("#map-zoom")
+    page.wait(lambda: "Room 186" in name_boxes(page) and "Room 0" not in name_boxes(page))
+    assert page.run("return strokes") > 0
+    place(map="<b>attic", x=124, y=120)
+    page.wait(lambda: list(name_boxes(page)) == ["Room 255"])
+    place(state="lost", map=None, x=None, y=None, heading=None, covariance=None)
+    page.wait_for_text("#pose", "Lost")
+    assert not page.all("#robot-arrow")[0].is_displayed() and not page.all("main b")
