@@ -18,16 +18,11 @@ bool svm_samples_prepare(struct svm_samples *samples, const struct matrix *point
 struct svm_settings {
     double cost;       /* C, for samples scaled to unit variance */
     bool squared_loss; /* the 2-norm soft margin, C/2 times the sum of squared slacks */
-    bool shortlist;    /* with many rooms, the classifier may compare only the likeliest */
+    bool shortlist;    /* with many rooms, the classifier may take its dual form */
 };
 
+/* `rooms` has each sample's room, or a negative number to leave it out. A room with no samples
+ * loses every pair. The classifier takes the samples as they are, and lives in `arena`. */
 bool pair_svm_fit(struct classifier *classifier, const struct svm_samples *samples,
                   const int *rooms, int room_count, struct svm_settings settings,
                   struct arena *arena, struct error *error);
-
-/* `rooms` has each sample's room, or a negative number to leave it out. A room with no samples
- * loses every pair. `cost` is C for samples scaled to unit variance. The classifier takes the
- * samples as they are, and lives in `arena`. */
-bool pair_svm_learn(struct classifier *classifier, const struct svm_samples *samples,
-                    const int *rooms, int room_count, double cost, struct arena *arena,
-                    struct error *error);

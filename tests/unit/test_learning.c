@@ -38,7 +38,8 @@ static void test_decisions_match_libsvm(void **state)
     struct svm_samples samples;
     struct classifier ours;
     assert_succeeds(svm_samples_prepare(&samples, &points, &arena, &error) &&
-                        pair_svm_learn(&ours, &samples, rooms, ROOMS, 3, &arena, &error),
+                        pair_svm_fit(&ours, &samples, rooms, ROOMS,
+                                     (struct svm_settings){.cost = 3}, &arena, &error),
                     error);
     struct svm_parameter settings = {
         .kernel_type = LINEAR, .cache_size = 10, .eps = 1e-5, .C = 3 / samples.variance};
@@ -46,18 +47,25 @@ static void test_decisions_match_libsvm(void **state)
 
     struct kernels kernels = kernels_at(cpu_level_supported());
     for (int trial = 0; trial < 200; trial++) {
-        float point[SIZE], found[ROOMS * ROOMS];
+        float point[SIZE], worst[ROOMS];
+        struct judgement found;
         double expected[ROOMS * ROOMS], closest = INFINITY;
         struct svm_node probe[SIZE + 1];
         draw_point(&random, trial % ROOMS, point, probe);
         int label = (int)svm_predict_values(theirs, probe, expected);
-        classifier_decide(&ours, &kernels, point, found);
-        for (int pair = 0; pair < pair_count(ROOMS); pair++) {
-            assert_float_equal(found[pair], expected[pair], 0.01);
-            closest = MIN(closest, fabs(expected[pair]));
-        }
+        classifier_judge(&ours, &kernels, point, -1, &found);
+        for (int room = 0; room < ROOMS; room++)
+            worst[room] = INFINITY;
+        for (int first = 0, pair = 0; first < ROOMS; first++)
+            for (int second = first + 1; second < ROOMS; second++, pair++) {
+                worst[first] = MIN(worst[first], expected[pair]);
+                worst[second] = MIN(worst[second], -expected[pair]);
+                closest = MIN(closest, fabs(expected[pair]));
+            }
+        for (int room = 0; room < ROOMS; room++)
+            assert_float_equal(found.worst[room], worst[room], 0.01);
         if (closest > 0.01)
-            assert_int_equal(classifier_vote(found, ROOMS), label);
+            assert_int_equal(found.vote, label);
     }
     svm_free_and_destroy_model(&theirs);
     arena_free(&arena);
