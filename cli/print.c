@@ -1,6 +1,7 @@
 #include "cli/print.h"
 
 #include "core/base/numbers.h"
+#include "wire/fields.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,6 +20,21 @@ void print_padded(const char *text, int columns)
     printf("%*s", columns > 0 ? gap : 0, "");
     print_text(stdout, text);
     printf("%*s", columns < 0 ? gap : 0, "");
+}
+
+void print_pose(const json_t *pose)
+{
+    if (!is_located(pose)) {
+        fputs("lost", stdout);
+        return;
+    }
+    const json_t *covariance = json_object_get(pose, "covariance");
+    double variance = json_number_value(json_array_get(covariance, 0)) +
+                      json_number_value(json_array_get(covariance, 4));
+    printf("x %.2f, y %.2f (± %.2f m), heading %.0f°", field_number(pose, "x"),
+           field_number(pose, "y"), sqrt(variance), field_number(pose, "heading") * 180 / M_PI);
+    fputs(*field_text(pose, "map") ? ", in " : "", stdout);
+    print_text(stdout, field_text(pose, "map"));
 }
 
 void print_json(FILE *out, json_t *value)

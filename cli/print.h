@@ -9,6 +9,9 @@ int text_columns(const char *text);
 /* print_text() to standard output, padded to `columns` on the left, or on the right if negative. */
 void print_padded(const char *text, int columns);
 
+/* A `pose` message in words, to standard output. */
+void print_pose(const json_t *pose);
+
 /* Writes `value` as one line, and releases it. */
 void print_json(FILE *out, json_t *value);
 

@@ -1,6 +1,41 @@
 #include "cli/request.h"
 
 #include "cli/print.h"
+#include "core/base/clock.h"
+#include "core/base/numbers.h"
+
+#include <unistd.h>
+
+static const double RETRY_SECONDS = 0.05, MIN_ASKING_SECONDS = 1, MAX_ASKING_SECONDS = 5;
+
+json_t *request_patiently(const struct address *address, const char *command, double deadline,
+                          struct error *error)
+{
+    if (!address_find(address, CHANNEL_CONTROL, &(struct endpoint){0}, error))
+        return NULL;
+    for (;; usleep((useconds_t)(RETRY_SECONDS * 1e6))) {
+        double left = deadline - clock_seconds(CLOCK_MONOTONIC);
+        struct control_request request = {
+            command, .timeout = CLAMP(left, MIN_ASKING_SECONDS, MAX_ASKING_SECONDS)};
+        json_t *reply = control_call(address, &request, error);
+        if (reply)
+            return reply;
+        if (clock_seconds(CLOCK_MONOTONIC) >= deadline) {
+            fail(error, "timed out: %s", error->message);
+            return NULL;
+        }
+    }
+}
+
+void show_reply(const struct request_options *options, json_t *reply,
+                void (*show)(const json_t *reply))
+{
+    if (options->json)
+        print_json(stdout, json_incref(reply));
+    else
+        show(reply);
+    json_decref(reply);
+}
 
 int request_and_show(const struct request_options *options, const char *command, json_t *arguments,
                      void (*show)(const json_t *reply))
@@ -9,11 +44,7 @@ int request_and_show(const struct request_options *options, const char *command,
     json_t *reply = control_ask(&options->address, command, arguments, &error);
     if (!reply)
         return command_failed(&error);
-    if (options->json)
-        print_json(stdout, json_incref(reply));
-    else
-        show(reply);
-    json_decref(reply);
+    show_reply(options, reply, show);
     return EXIT_DONE;
 }
 

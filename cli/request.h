@@ -16,6 +16,14 @@ struct request_options {
     CONTROL_OPTION_SPECS(&(options)->address)
 // clang-format on
 
+/* Asks again until a daemon answers, or until `deadline` on CLOCK_MONOTONIC. */
+json_t *request_patiently(const struct address *address, const char *command, double deadline,
+                          struct error *error);
+
+/* Prints a reply as JSON or through `show`, and releases it. */
+void show_reply(const struct request_options *options, json_t *reply,
+                void (*show)(const json_t *reply));
+
 /* Asks, and prints the reply as JSON or through `show`. Takes `arguments`, which may be NULL.
  * Returns the exit status. */
 int request_and_show(const struct request_options *options, const char *command, json_t *arguments,
@@ -27,5 +35,5 @@ int request_command(struct usage usage, int argc, char **argv, const char *comma
 
 /* The reply's `note`, if it has one, on standard error. */
 void show_note(const json_t *reply);
-/* The reply to `reload` or `rollback`. */
+/* The reply to `reload`, `install` or `rollback`. */
 void show_model_change(const json_t *reply);

@@ -38,6 +38,7 @@ static void keep(const json_t **slot, json_t *message)
 static void forget_daemon(struct feed *feed)
 {
     keep(&feed->view.room, NULL);
+    keep(&feed->view.pose, NULL);
     keep(&feed->view.status, NULL);
     feed->view.alive = false;
     feed->clock_offset = INFINITY;
@@ -198,11 +199,15 @@ static void take_in(struct feed *feed, struct feed_message *message)
     feed->heard = now;
     view->alive = true;
 
+    double expires = message->captured + frame_lifetime(field_number(view->status, "target_fps"));
     if (message->topic == TOPIC_ROOM) {
-        double fps = field_number(view->status, "target_fps");
         keep(&view->room, feed->message);
         view->room_captured = message->captured;
-        view->room_expires = message->captured + frame_lifetime(fps);
+        view->room_expires = expires;
+    } else if (message->topic == TOPIC_POSE) {
+        keep(&view->pose, feed->message);
+        view->pose_captured = message->captured;
+        view->pose_expires = expires;
     } else if (message->topic == TOPIC_STATUS) {
         keep(&view->status, feed->message);
         if (json_is_true(json_object_get(feed->message, "stopping")))
@@ -258,6 +263,8 @@ bool feed_next(struct feed *feed, int stop_fd, double deadline, struct feed_mess
     deadline = MIN(deadline, feed->heard + SILENCE_SECONDS);
     if (!feed->view.alive)
         deadline = MIN(deadline, feed->search_due);
+    if (feed->view.pose)
+        deadline = MIN(deadline, feed->view.pose_expires);
     if (feed->view.room)
         deadline = MIN(deadline, feed->view.room_expires);
     zmq_pollitem_t items[] = {{.fd = stop_fd, .events = ZMQ_POLLIN},
@@ -279,5 +286,7 @@ bool feed_next(struct feed *feed, int stop_fd, double deadline, struct feed_mess
         search(feed);
     if (clock_seconds(CLOCK_MONOTONIC) >= feed->view.room_expires)
         keep(&feed->view.room, NULL);
+    if (clock_seconds(CLOCK_MONOTONIC) >= feed->view.pose_expires)
+        keep(&feed->view.pose, NULL);
     return true;
 }

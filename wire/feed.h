@@ -15,6 +15,8 @@ struct feed_view {
     const json_t *status; /* NULL unless alive and heard */
     const json_t *room;   /* NULL unless alive and recent */
     double room_captured, room_expires;
+    const json_t *pose; /* NULL unless alive and recent */
+    double pose_captured, pose_expires;
 };
 
 /* Valid until the next call. */

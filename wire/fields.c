@@ -2,6 +2,8 @@
 
 #include "wire/message.h"
 
+#include <string.h>
+
 const char *field_text(const json_t *object, const char *name)
 {
     const char *text = json_string_value(json_object_get(object, name));
@@ -22,6 +24,11 @@ int64_t field_stamp(const json_t *object, const char *name)
 {
     int64_t nanoseconds;
     return stamp_from_json(json_object_get(object, name), &nanoseconds) ? nanoseconds : 0;
+}
+
+bool is_located(const json_t *pose)
+{
+    return !strcmp(field_text(pose, "state"), "located");
 }
 
 const char *first_problem(const json_t *status)

@@ -15,10 +15,11 @@ enum { LINGER_MILLISECONDS = 200 };
 struct sender {
     const struct feed *feed;
     void *context;
-    char run[sizeof((struct feed_view *)0)->run]; /* the daemon that `socket` is for */
+    char run[sizeof((struct feed_view *)0)->run]; /* the daemon that `endpoint` is of */
 
-    pthread_mutex_t mutex; /* guards the rest */
-    void *socket;          /* NULL while no daemon is heard */
+    pthread_mutex_t mutex;    /* guards the rest */
+    struct endpoint endpoint; /* empty while no daemon is heard */
+    void *socket;             /* opened when first needed, since most clients send nothing */
     char map[MAX_MAP_NAME_BYTES + 1];
     struct {
         char text[MAX_READING_BYTES];
@@ -52,42 +53,44 @@ void sender_free(struct sender *sender)
     free(sender);
 }
 
+static bool is_connected(struct sender *sender)
+{
+    if (sender->socket || !*sender->endpoint.text)
+        return sender->socket != NULL;
+    sender->socket = zmq_socket(sender->context, ZMQ_PUSH);
+    /* The feed has reached this daemon with the same keys. */
+    if (sender->socket && !address_connect(feed_address(sender->feed), sender->socket,
+                                           &sender->endpoint, &(struct error){0})) {
+        zmq_close(sender->socket);
+        sender->socket = NULL;
+    }
+    return sender->socket != NULL;
+}
+
 /* In the order of their kinds, so that a pose follows the name of its map. */
 static void flush(struct sender *sender)
 {
-    for (enum reading_kind kind = 0; sender->socket && kind < READING_KIND_COUNT; kind++) {
-        if (sender->latest[kind].waiting && zmq_send(sender->socket, sender->latest[kind].text,
-                                                     sender->latest[kind].size, ZMQ_DONTWAIT) < 0)
+    for (enum reading_kind kind = 0; kind < READING_KIND_COUNT; kind++) {
+        if (sender->latest[kind].waiting &&
+            (!is_connected(sender) || zmq_send(sender->socket, sender->latest[kind].text,
+                                               sender->latest[kind].size, ZMQ_DONTWAIT) < 0))
             return;
         sender->latest[kind].waiting = false;
     }
-}
-
-static void *connect_to(const struct sender *sender, const struct feed_view *view)
-{
-    struct error ignored; /* the feed has reached this daemon with the same keys */
-    struct endpoint endpoint;
-    void *socket = zmq_socket(sender->context, ZMQ_PUSH);
-    if (socket &&
-        discover_among(json_object_get(view->status, "input"), &view->endpoint, &endpoint,
-                       &ignored) &&
-        address_connect(feed_address(sender->feed), socket, &endpoint, &ignored))
-        return socket;
-    zmq_close(socket);
-    return NULL;
 }
 
 void sender_follow(struct sender *sender)
 {
     const struct feed_view *view = feed_view(sender->feed);
     const char *run = view->status ? view->run : "";
-    bool changed = strcmp(run, sender->run) != 0;
-    void *socket = changed && *run ? connect_to(sender, view) : NULL;
-    snprintf(sender->run, sizeof sender->run, "%s", run);
     pthread_mutex_lock(&sender->mutex);
-    if (changed) {
+    if (strcmp(run, sender->run) != 0) {
+        snprintf(sender->run, sizeof sender->run, "%s", run);
         zmq_close(sender->socket);
-        sender->socket = socket;
+        sender->socket = NULL;
+        if (!discover_among(json_object_get(view->status, "input"), &view->endpoint,
+                            &sender->endpoint, &(struct error){0}))
+            *sender->endpoint.text = '\0';
         sender->latest[READING_MAP].waiting = sender->latest[READING_MAP].size > 0;
     }
     flush(sender);

@@ -27,23 +27,39 @@ static void remove_unfinished_model(const char *folder)
     closedir(listing);
 }
 
-/* True also if there is nothing to rename. */
-static bool rename_entry(const char *folder, const char *name, const char *new_name,
-                         struct error *error)
+struct model_paths {
+    char model[PATH_MAX], previous[PATH_MAX], next[PATH_MAX];
+};
+
+static bool find_models(const char *folder, struct model_paths *paths, struct error *error)
 {
-    char from[PATH_MAX], to[PATH_MAX];
-    if (!path_join(from, folder, name, error) || !path_join(to, folder, new_name, error))
-        return false;
-    return rename(from, to) ? errno == ENOENT || fail_at(from, error) : file_sync_parent(to, error);
+    return path_join(paths->model, folder, STATE_MODEL, error) &&
+           path_join(paths->previous, folder, STATE_PREVIOUS_MODEL, error) &&
+           path_join(paths->next, folder, STATE_NEXT_MODEL, error);
+}
+
+/* After a crash or a failure: the next model fills whichever place it can without a loss. */
+static void settle_next_model(const char *folder)
+{
+    struct model_paths paths;
+    if (find_models(folder, &paths, &(struct error){0}))
+        (void)rename(paths.next, access(paths.model, F_OK) ? paths.model : paths.previous);
 }
 
 bool state_advance_model(const struct state *state, struct error *error)
 {
-    char next[PATH_MAX];
-    return path_join(next, state->folder, STATE_NEXT_MODEL, error) &&
-           (access(next, F_OK) ||
-            (rename_entry(state->folder, STATE_MODEL, STATE_PREVIOUS_MODEL, error) &&
-             rename_entry(state->folder, STATE_NEXT_MODEL, STATE_MODEL, error)));
+    struct model_paths paths;
+    if (!find_models(state->folder, &paths, error))
+        return false;
+    /* With a link, there is a model at every instant. FAT has no links. */
+    bool kept = access(paths.model, F_OK) ||
+                ((!unlink(paths.previous) || errno == ENOENT) &&
+                 (!link(paths.model, paths.previous) || !rename(paths.model, paths.previous)));
+    if (kept && !rename(paths.next, paths.model))
+        return file_sync_parent(paths.model, error);
+    fail_at(paths.model, error);
+    settle_next_model(state->folder);
+    return false;
 }
 
 bool state_claim(struct state *state, struct error *error)
@@ -60,7 +76,7 @@ bool state_claim(struct state *state, struct error *error)
         return fail_at(path, error);
     if (!flock(state->lock, LOCK_EX | LOCK_NB)) {
         remove_unfinished_model(state->folder);
-        state_advance_model(state, error); /* a failure leaves every model whole */
+        settle_next_model(state->folder);
         return true;
     }
     state->is_anothers = errno == EWOULDBLOCK;

@@ -25,6 +25,6 @@ struct state state_in(const char *folder);
 bool state_claim(struct state *state, struct error *error);
 void state_release(struct state *state);
 
-/* Makes the next model the model, and the model the previous one. It takes two plain renames, which
- * any file system has; state_claim() finishes them after a crash. */
+/* Makes the next model the model, and the model the previous one, on any file system. After a
+ * crash both are whole, and state_claim() gives them their names. */
 bool state_advance_model(const struct state *state, struct error *error);

@@ -1,5 +1,6 @@
 /* roomctl status: what the daemon is doing, and what it lacks. */
 #include "cli/print.h"
+#include "cli/prometheus.h"
 #include "cli/request.h"
 
 #include <string.h>
@@ -11,13 +12,15 @@ static void begin_row(const char *heading, const char *text)
     print_text(stdout, text);
 }
 
-static void show_room(const json_t *latest, double fps)
+static void show_room(const json_t *status)
 {
+    const json_t *latest = json_object_get(status, "latest");
     const char *room = field_text(latest, "room"), *state = field_text(latest, "state");
     double age = field_number(latest, "age");
     if (!*state) {
         begin_row("Room", "no frame yet");
-    } else if (age > 2 + 2 / fps) {
+    } else if (age > frame_lifetime(field_number(status, "target_fps")) ||
+               strcmp(field_text(status, "camera"), "ok") != 0) {
         begin_row("Room", "");
         printf("not known: no frame for %.0f s", age);
     } else {
@@ -42,6 +45,31 @@ static void show_camera(const json_t *status)
     if (field_number(status, "frames") > 0)
         printf("Latency   %.1f ms; %.1f ms at the 99th percentile\n",
                field_number(latency, "median"), field_number(latency, "p99"));
+}
+
+static void show_states(const json_t *status)
+{
+    const json_t *states = json_object_get(status, "states");
+    if (field_number(status, "frames") > 0)
+        printf("Rooms     %.0f frames known, %.0f unknown, %.0f blind\n",
+               field_number(states, "known"), field_number(states, "unknown"),
+               field_number(states, "blind"));
+    if (field_number(states, "located") + field_number(states, "lost") > 0)
+        printf("Poses     %.0f frames located, %.0f lost\n", field_number(states, "located"),
+               field_number(states, "lost"));
+}
+
+static void show_input(const json_t *status)
+{
+    const json_t *readings = json_object_get(status, "readings");
+    const char *map = field_text(readings, "map");
+    if (!*map && field_number(readings, "odometry") + field_number(readings, "poses") == 0)
+        return;
+    printf("Input     %.0f of odometry; %.0f poses, %.0f too uncertain%s",
+           field_number(readings, "odometry"), field_number(readings, "poses"),
+           field_number(readings, "uncertain"), *map ? "; map " : "");
+    print_text(stdout, map);
+    putchar('\n');
 }
 
 static void show_model(const json_t *status)
@@ -87,8 +115,10 @@ static void show(const json_t *status)
     begin_row("Robot", field_text(status, "robot"));
     printf(", process %.0f, up for %.0f s\n", field_number(status, "pid"),
            field_number(status, "uptime"));
-    show_room(json_object_get(status, "latest"), field_number(status, "target_fps"));
+    show_room(status);
     show_camera(status);
+    show_states(status);
+    show_input(status);
     show_model(status);
     show_hints(status);
     const json_t *teaching = json_object_get(status, "teaching"), *problem;
@@ -99,6 +129,9 @@ static void show(const json_t *status)
                field_number(teaching, "frames"), field_number(teaching, "blind"),
                field_number(teaching, "duplicates"), field_number(teaching, "seconds_left"));
     }
+    if (json_is_true(json_object_get(status, "taught_changed")))
+        puts("To do     the taught rooms have changed since this model was trained; run 'roomctl "
+             "train'");
     size_t index;
     json_array_foreach (json_object_get(status, "problems"), index, problem) {
         begin_row("To do", json_is_string(problem) ? json_string_value(problem) : "");
@@ -108,12 +141,25 @@ static void show(const json_t *status)
 
 static int run(int argc, char **argv)
 {
+    struct request_options options = {0};
+    bool prometheus = false;
+    const struct option_spec specs[] = {
+        {"prometheus", NULL, "print metrics in Prometheus's text format", .flag = &prometheus},
+        REQUEST_OPTION_SPECS(&options),
+        {0},
+    };
     const struct usage usage = {
         .command = "roomctl status",
         .description = "Shows the daemon's room, camera, model and hints, and what to do about\n"
                        "anything that is missing. Fails only if no daemon answers.",
+        .options = specs,
     };
-    return request_command(usage, argc, argv, "status", show);
+    int status = options_parse(&usage, argc, argv, NULL);
+    if (status != OPTIONS_PROCEED)
+        return status;
+    if (prometheus && options.json)
+        return usage_error(usage.command, "give --prometheus or --json, not both");
+    return request_and_show(&options, "status", NULL, prometheus ? prometheus_show : show);
 }
 
 const struct command status_command = {COMMANDS_DAEMON,

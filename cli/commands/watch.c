@@ -1,96 +1,91 @@
 /* roomctl watch: shows messages as they arrive, beside the truth if a tour is being replayed. */
 #include "cli/print.h"
 #include "cli/request.h"
+#include "cli/truth.h"
 #include "core/base/clock.h"
-#include "core/base/numbers.h"
 #include "core/tour/names.h"
-#include "core/tour/tour.h"
 #include "wire/feed.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { NAME_COLUMNS = 16, UNTHINNED_FPS = 1000000 };
+enum { NAME_COLUMNS = 16 };
 /* A daemon sends its status every second. */
 static const double PATIENCE_SECONDS = 4;
 
 struct watch {
     unsigned topics;
     bool json, changes, follow;
-    long count; /* of messages still to show, or 0 for all */
-    bool has_heading;
-    json_t *problems; /* as last shown */
+    long count, shown; /* a count of 0 has no end */
+    json_t *problems;  /* as last shown */
+    struct truth truth;
 
-    struct tour *truth;
-    const char *last_truth;
-    int labelled, best_right, named, named_right;
+    /* A frame's room and pose share a row, so a label waits for its pose while poses come. */
+    bool has_rows, expects_pose, was_located;
+    json_t *label;
+    const char *true_room;
+    bool is_change;
 };
 
-static int compare_numbers(const void *number, const void *frame)
+static bool is_shown(const struct watch *watch, enum topic topic)
 {
-    int64_t a = *(const int64_t *)number, b = ((const struct frame *)frame)->number;
-    return (a > b) - (a < b);
+    return watch->topics >> topic & 1;
 }
 
-static const char *true_room(const struct tour *tour, int64_t number)
+static bool is_done(const struct watch *watch)
 {
-    const struct frame *frame =
-        tour ? bsearch(&number, tour->frames, tour->frame_count, sizeof *frame, compare_numbers)
-             : NULL;
-    return frame && frame->room != NO_ROOM ? tour->rooms[frame->room] : NULL;
+    return watch->count && watch->shown >= watch->count;
 }
 
-/* Returns whether the true room changed. */
-static bool score(struct watch *watch, const json_t *label)
+static void show_room(const struct watch *watch, bool pose_follows)
 {
-    const char *truth = true_room(watch->truth, (int64_t)field_number(label, "frame"));
-    const char *room = field_text(label, "room"), *before = watch->last_truth;
-    watch->last_truth = truth;
-    if (truth) {
-        watch->labelled++;
-        watch->best_right += room_names_match(field_text(label, "best"), truth);
-        watch->named += *room != '\0';
-        watch->named_right += room_names_match(room, truth);
-    }
-    return truth != before;
-}
-
-static void show_score(const struct watch *watch)
-{
-    FILE *out = watch->json ? stderr : stdout;
-    if (!watch->labelled) {
-        fputs("\nNo frame with a true room was seen.\n", out);
-        return;
-    }
-    fprintf(out, "\nThe likeliest room was right in %.1f%% of %d frames.\n",
-            100.0 * watch->best_right / watch->labelled, watch->labelled);
-    if (watch->named)
-        fprintf(out, "A room was named in %.1f%% of them, and was then right in %.1f%%.\n",
-                100.0 * watch->named / watch->labelled, 100.0 * watch->named_right / watch->named);
-}
-
-static void show_label(struct watch *watch, const json_t *label)
-{
-    if (!watch->has_heading)
-        printf("%7s  %-*s  Confidence%s\n", "Frame", NAME_COLUMNS, "Room",
-               watch->truth ? "  True room" : "");
-    watch->has_heading = true;
-    const char *room = field_text(label, "room"), *truth = watch->last_truth;
-    printf("%7.0f  ", field_number(label, "frame"));
+    const char *room = field_text(watch->label, "room"), *truth = watch->true_room;
     if (*room) {
         print_padded(room, -NAME_COLUMNS);
-        printf("  %9.0f%%", 100 * field_number(label, "confidence"));
+        printf("  %9.0f%%", 100 * field_number(watch->label, "confidence"));
     } else {
-        bool blind = !strcmp(field_text(label, "state"), "blind");
+        bool blind = !strcmp(field_text(watch->label, "state"), "blind");
         printf("%-*s  %10s", NAME_COLUMNS, blind ? "(blind)" : "(unknown)", "-");
     }
     if (truth) {
         fputs("  ", stdout);
-        print_text(stdout, truth);
+        print_padded(truth, pose_follows ? -NAME_COLUMNS / 2 : 0);
         fputs(*room && !room_names_match(room, truth) ? "  <- wrong" : "", stdout);
     }
-    putchar('\n');
+}
+
+static void show_pose(const json_t *pose, const struct frame *truth)
+{
+    if (!truth || !is_located(pose))
+        print_pose(pose);
+    else
+        printf("at %5.2f, %5.2f", field_number(pose, "x"), field_number(pose, "y"));
+    if (truth)
+        printf("; truly %5.2f, %5.2f", truth->pose.x, truth->pose.y);
+    if (truth && is_located(pose))
+        printf(": %.2f m off", truth_distance(truth, pose));
+}
+
+/* Of the waiting label, the pose, or both. */
+static void show_row(struct watch *watch, const json_t *pose, const struct frame *truth)
+{
+    if ((watch->label || pose) && (watch->is_change || !watch->changes) && !is_done(watch)) {
+        if (!watch->has_rows && watch->label)
+            printf("%7s  %-*s  Confidence%s\n", "Frame", NAME_COLUMNS, "Room",
+                   watch->truth.tour ? "  True room" : "");
+        printf("%7.0f  ", field_number(pose ? pose : watch->label, "frame"));
+        if (watch->label)
+            show_room(watch, pose);
+        fputs(watch->label && pose ? "  " : "", stdout);
+        if (pose)
+            show_pose(pose, truth);
+        putchar('\n');
+        watch->has_rows = true;
+        watch->shown++;
+    }
+    watch->is_change = false;
+    json_decref(watch->label);
+    watch->label = NULL;
 }
 
 static void show_hint(const json_t *hint)
@@ -117,26 +112,62 @@ static void show_new_problems(struct watch *watch, const json_t *status)
     watch->problems = json_incref(problems);
 }
 
-/* Returns whether the message was shown. */
-static bool show(struct watch *watch, enum topic topic, json_t *fields)
+static void show_json(struct watch *watch, enum topic topic, json_t *fields)
 {
-    bool moved = topic == TOPIC_ROOM && score(watch, fields);
-    bool is_news = moved || !watch->has_heading || json_is_true(json_object_get(fields, "changed"));
+    bool repeats = (topic == TOPIC_ROOM || topic == TOPIC_POSE) && !watch->is_change;
+    watch->is_change = false;
+    if (!is_shown(watch, topic) || (watch->changes && repeats))
+        return;
+    json_t *line = json_pack("{ss}", "topic", topic_name(topic));
+    json_object_update(line, fields);
+    print_json(stdout, line);
+    watch->has_rows |= topic == TOPIC_ROOM;
+    watch->shown++;
+}
+
+static void take_label(struct watch *watch, json_t *label)
+{
+    watch->expects_pose &= !watch->label;
+    show_row(watch, NULL, NULL);
+    const char *before = watch->true_room;
+    watch->true_room = truth_score_room(&watch->truth, label);
+    watch->is_change = watch->true_room != before || !watch->has_rows ||
+                       json_is_true(json_object_get(label, "changed"));
+    if (watch->json || !is_shown(watch, TOPIC_ROOM)) {
+        show_json(watch, TOPIC_ROOM, label);
+        return;
+    }
+    watch->label = json_incref(label);
+    if (!watch->expects_pose)
+        show_row(watch, NULL, NULL);
+}
+
+static void take_pose(struct watch *watch, json_t *pose)
+{
+    const struct frame *truth = truth_score_pose(&watch->truth, pose);
+    watch->is_change |= !watch->expects_pose || is_located(pose) != watch->was_located;
+    watch->was_located = is_located(pose);
+    watch->expects_pose = true;
+    if (watch->json)
+        show_json(watch, TOPIC_POSE, pose);
+    else
+        show_row(watch, is_shown(watch, TOPIC_POSE) ? pose : NULL, truth);
+}
+
+static void take(struct watch *watch, enum topic topic, json_t *fields)
+{
     if (topic == TOPIC_STATUS && !watch->json)
         show_new_problems(watch, fields);
-    if (!(watch->topics >> topic & 1) || (topic == TOPIC_ROOM && watch->changes && !is_news))
-        return false;
-    if (topic == TOPIC_ROOM && !watch->json) {
-        show_label(watch, fields);
+    if (topic == TOPIC_ROOM) {
+        take_label(watch, fields);
+    } else if (topic == TOPIC_POSE) {
+        take_pose(watch, fields);
     } else if (topic == TOPIC_HINT && !watch->json) {
         show_hint(fields);
-    } else {
-        json_t *line = json_pack("{ss}", "topic", topic_name(topic));
-        json_object_update(line, fields);
-        print_json(stdout, line);
-        watch->has_heading |= topic == TOPIC_ROOM;
+        watch->shown++;
+    } else if (is_shown(watch, topic)) {
+        show_json(watch, topic, fields);
     }
-    return true;
 }
 
 static bool watch_until_done(struct watch *watch, struct feed *feed, struct error *error)
@@ -148,13 +179,14 @@ static bool watch_until_done(struct watch *watch, struct feed *feed, struct erro
         double now = clock_seconds(CLOCK_MONOTONIC);
         if (message.fields) {
             heard = now;
-            done =
-                (show(watch, message.topic, message.fields) && watch->count && !--watch->count) ||
-                (!watch->follow && json_is_true(json_object_get(message.fields, "stopping")));
+            take(watch, message.topic, message.fields);
+            done = is_done(watch) ||
+                   (!watch->follow && json_is_true(json_object_get(message.fields, "stopping")));
         } else if (!watch->follow && !feed_view(feed)->alive && now > heard + PATIENCE_SECONDS) {
             return fail(error, "%s", feed_view(feed)->problem.message);
         }
     }
+    show_row(watch, NULL, NULL);
     return true;
 }
 
@@ -166,12 +198,13 @@ static bool choose_topics(struct watch *watch, const struct option_list *names, 
             topic++;
         if (topic == TOPIC_COUNT)
             return fail(error,
-                        "the topics are room, hint, status, keyframe and embedding, not '%s'",
+                        "the topics are room, pose, hint, status, keyframe and embedding, not '%s'",
                         names->items[index]);
         watch->topics |= 1U << topic;
     }
     if (!names->count)
-        watch->topics = 1U << TOPIC_ROOM | (watch->changes ? 0 : 1U << TOPIC_HINT);
+        watch->topics = 1U << TOPIC_ROOM | (watch->changes ? 0 : 1U << TOPIC_HINT) |
+                        (watch->json ? 0 : 1U << TOPIC_POSE);
     return true;
 }
 
@@ -182,14 +215,16 @@ static int run(int argc, char **argv)
     struct option_list topics = {0};
     const char *truth = NULL;
     const struct option_spec options[] = {
-        {"changes", NULL, "show a room only when it changes", .flag = &watch.changes},
-        {"topic", "NAME", "show this topic; may be repeated (default: room and hint)",
+        {"changes", NULL, "show only changes of room, and getting lost or located",
+         .flag = &watch.changes},
+        {"topic", "NAME",
+         "show this topic; may be repeated (default: room, hint and, without --json, pose)",
          .list = &topics},
         {"count", "N", "exit after this many messages", .integer = &watch.count, .minimum = 1,
          .maximum = 1e9},
         {"follow", NULL, "wait for a daemon, and go on when it restarts", .flag = &watch.follow},
         {"truth", "TOUR",
-         "the tour that the daemon replays: show its rooms, and end with the score",
+         "the tour that the daemon replays: show its rooms and poses, and end with the score",
          .text = &truth},
         {"json", NULL, "print each message as a line of JSON, with its \"topic\"",
          .flag = &watch.json},
@@ -198,7 +233,7 @@ static int run(int argc, char **argv)
     };
     const struct usage usage = {
         .command = "roomctl watch",
-        .description = "Shows the daemon's rooms and hints as they arrive, until it stops.",
+        .description = "Shows the daemon's rooms, poses and hints as they arrive, until it stops.",
         .options = options,
     };
     struct error error;
@@ -207,18 +242,19 @@ static int run(int argc, char **argv)
         return status;
     if (!choose_topics(&watch, &topics, &error))
         return usage_error(usage.command, "%s", error.message);
-    watch.truth = truth ? tour_open(&truth, 1, UNTHINNED_FPS, &error) : NULL;
-    if (truth && !watch.truth)
-        return command_failed(&error);
-
-    struct feed *feed = feed_new(&address, watch.topics | (truth ? 1U << TOPIC_ROOM : 0), &error);
+    unsigned scored = truth ? 1U << TOPIC_ROOM | 1U << TOPIC_POSE : 0;
+    struct feed *feed = !truth || truth_open(&watch.truth, truth, &error)
+                            ? feed_new(&address, watch.topics | scored, &error)
+                            : NULL;
     bool ok = feed && watch_until_done(&watch, feed, &error);
     if (ok && truth)
-        show_score(&watch);
+        truth_show_score(&watch.truth, watch.json ? stderr : stdout);
     feed_free(feed);
+    json_decref(watch.label);
     json_decref(watch.problems);
-    tour_free(watch.truth);
+    truth_close(&watch.truth);
     return ok ? EXIT_DONE : command_failed(&error);
 }
 
-const struct command watch_command = {COMMANDS_DAEMON, "Show rooms and hints as they arrive", run};
+const struct command watch_command = {COMMANDS_DAEMON, "Show rooms, poses and hints as they arrive",
+                                      run};

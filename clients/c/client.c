@@ -4,7 +4,8 @@
 #include "core/base/clock.h"
 #include "core/base/numbers.h"
 #include "core/base/thread.h"
-#include "wire/feed.h"
+#include "core/tour/names.h"
+#include "wire/sender.h"
 
 #include <errno.h>
 #include <math.h>
@@ -20,17 +21,21 @@ enum { MAX_HINTS = 256 };
 
 struct waiting_hint {
     struct roomd_hint hint;
+    struct roomd_hint_poses poses;
     double captured;
 };
 
 struct roomd_client {
     struct feed *feed;
+    struct sender *sender;
     struct thread thread;
-    int stop_fd, room_fd, hint_fd;
+    int stop_fd, room_fd, location_fd, hint_fd;
 
     pthread_mutex_t lock; /* for the rest */
     struct roomd_room room;
     double room_captured, room_expires;
+    struct roomd_location location;
+    double location_captured, location_expires;
     struct waiting_hint hints[MAX_HINTS];
     uint64_t hints_added, hints_taken;
 };
@@ -85,6 +90,36 @@ static void update_room(struct roomd_client *client)
     eventfd_write(client->room_fd, 1);
 }
 
+/* Returns whether there is one. */
+static bool read_pose(const json_t *fields, struct roomd_pose *pose)
+{
+    *pose = (struct roomd_pose){.x = field_number(fields, "x"),
+                                .y = field_number(fields, "y"),
+                                .heading = field_number(fields, "heading")};
+    for (size_t index = 0; index < COUNT_OF(pose->covariance); index++)
+        pose->covariance[index] =
+            json_number_value(json_array_get(json_object_get(fields, "covariance"), index));
+    return json_is_number(json_object_get(fields, "x"));
+}
+
+static void update_location(struct roomd_client *client)
+{
+    const struct feed_view *view = feed_view(client->feed);
+    const json_t *fix_age = json_object_get(view->pose, "fix_age");
+    struct roomd_location now = {.fix_age = json_is_number(fix_age) ? json_number_value(fix_age)
+                                                                    : INFINITY,
+                                 .frame = read_frame(view->pose)};
+    if (now.frame.number == client->location.frame.number &&
+        !strcmp(now.frame.run, client->location.frame.run))
+        return;
+    now.located = read_pose(view->pose, &now.pose);
+    COPY(now.map, field_text(view->pose, "map"));
+    client->location = now;
+    client->location_captured = view->pose_captured;
+    client->location_expires = view->pose ? view->pose_expires : 0;
+    eventfd_write(client->location_fd, 1);
+}
+
 static void add_hint(struct roomd_client *client, const struct feed_message *message)
 {
     const json_t *match = json_object_get(message->fields, "match");
@@ -93,10 +128,14 @@ static void add_hint(struct roomd_client *client, const struct feed_message *mes
                               .score = field_number(message->fields, "score"),
                               .shift = field_number(message->fields, "shift")};
     COPY(hint.match_room, field_text(match, "room"));
+    struct roomd_hint_poses poses;
+    poses.has_relative = read_pose(json_object_get(message->fields, "relative"), &poses.relative);
+    poses.has_match_pose = read_pose(json_object_get(match, "pose"), &poses.match_pose);
+    COPY(poses.match_map, field_text(json_object_get(match, "pose"), "map"));
     if (client->hints_added - client->hints_taken == MAX_HINTS)
         client->hints_taken++;
     client->hints[client->hints_added++ % MAX_HINTS] =
-        (struct waiting_hint){hint, message->captured};
+        (struct waiting_hint){hint, poses, message->captured};
     eventfd_write(client->hint_fd, 1);
 }
 
@@ -105,10 +144,12 @@ static void *listen_to_daemon(void *context)
     struct roomd_client *client = context;
     for (struct feed_message message;
          feed_next(client->feed, client->stop_fd, INFINITY, &message);) {
+        sender_follow(client->sender);
         pthread_mutex_lock(&client->lock);
         if (message.fields && message.topic == TOPIC_HINT)
             add_hint(client, &message);
         update_room(client);
+        update_location(client);
         pthread_mutex_unlock(&client->lock);
     }
     return NULL;
@@ -120,15 +161,19 @@ static bool start(struct roomd_client *client, const struct roomd_client_address
     pthread_mutex_init(&client->lock, NULL);
     client->stop_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     client->room_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    client->location_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     client->hint_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    if (client->stop_fd < 0 || client->room_fd < 0 || client->hint_fd < 0)
+    if (client->stop_fd < 0 || client->room_fd < 0 || client->location_fd < 0 ||
+        client->hint_fd < 0)
         return fail(error, "cannot make a descriptor: %s", strerror(errno));
     struct address address = {0};
     if (given)
         address = (struct address){
             .publish = given->endpoint, .key = given->key, .server_key = given->server_key};
-    client->feed = feed_new(&address, 1U << TOPIC_ROOM | 1U << TOPIC_HINT, error);
-    if (!client->feed)
+    client->feed =
+        feed_new(&address, 1U << TOPIC_ROOM | 1U << TOPIC_POSE | 1U << TOPIC_HINT, error);
+    client->sender = client->feed ? sender_new(client->feed, error) : NULL;
+    if (!client->sender)
         return false;
     update_room(client);
     return thread_start(&client->thread, "roomd-client", listen_to_daemon, client, error);
@@ -153,9 +198,11 @@ void roomd_client_free(struct roomd_client *client)
         return;
     eventfd_write(client->stop_fd, 1);
     thread_join(&client->thread);
+    sender_free(client->sender);
     feed_free(client->feed);
     close(client->stop_fd);
     close(client->room_fd);
+    close(client->location_fd);
     close(client->hint_fd);
     pthread_mutex_destroy(&client->lock);
     free(client);
@@ -183,19 +230,78 @@ bool roomd_client_room(struct roomd_client *client, struct roomd_room *room)
     return room->state == ROOMD_KNOWN;
 }
 
+bool roomd_client_location(struct roomd_client *client, struct roomd_location *location)
+{
+    pthread_mutex_lock(&client->lock);
+    make_unreadable(client->location_fd);
+    double now = clock_seconds(CLOCK_MONOTONIC);
+    *location = client->location;
+    location->age = now - client->location_captured;
+    if (now >= client->location_expires)
+        *location = (struct roomd_location){.fix_age = INFINITY, .age = INFINITY};
+    pthread_mutex_unlock(&client->lock);
+    return location->located;
+}
+
 bool roomd_client_next_hint(struct roomd_client *client, struct roomd_hint *hint)
+{
+    return roomd_client_next_posed_hint(client, hint, &(struct roomd_hint_poses){0});
+}
+
+bool roomd_client_next_posed_hint(struct roomd_client *client, struct roomd_hint *hint,
+                                  struct roomd_hint_poses *poses)
 {
     pthread_mutex_lock(&client->lock);
     bool found = client->hints_taken < client->hints_added;
     if (found) {
         const struct waiting_hint *oldest = &client->hints[client->hints_taken++ % MAX_HINTS];
         *hint = oldest->hint;
+        *poses = oldest->poses;
         hint->age = clock_seconds(CLOCK_MONOTONIC) - oldest->captured;
     }
     if (client->hints_taken == client->hints_added)
         make_unreadable(client->hint_fd);
     pthread_mutex_unlock(&client->lock);
     return found;
+}
+
+static bool send_reading(struct roomd_client *client, enum reading_kind kind, int64_t stamp,
+                         const struct roomd_pose *pose, const char *map,
+                         struct roomd_client_error *error)
+{
+    struct reading reading = {.kind = kind,
+                              .stamp = stamp ? stamp : clock_nanoseconds(CLOCK_REALTIME),
+                              .pose.mean = {pose->x, pose->y, pose->heading}};
+    memcpy(reading.pose.covariance, pose->covariance, sizeof pose->covariance);
+    struct error cause;
+    bool sent =
+        map_name_clean(map, reading.map, &cause) && sender_send(client->sender, &reading, &cause);
+    if (!sent && error)
+        COPY(error->message, cause.message);
+    return sent;
+}
+
+bool roomd_client_send_odometry(struct roomd_client *client, int64_t stamp,
+                                const struct roomd_pose *odometry, struct roomd_client_error *error)
+{
+    return send_reading(client, READING_ODOMETRY, stamp, odometry, "", error);
+}
+
+bool roomd_client_send_pose(struct roomd_client *client, int64_t stamp,
+                            const struct roomd_pose *pose, struct roomd_client_error *error)
+{
+    return send_reading(client, READING_POSE, stamp, pose, "", error);
+}
+
+bool roomd_client_send_map(struct roomd_client *client, int64_t stamp, const char *name,
+                           struct roomd_client_error *error)
+{
+    return send_reading(client, READING_MAP, stamp, &(struct roomd_pose){0}, name, error);
+}
+
+int roomd_client_location_fd(const struct roomd_client *client)
+{
+    return client->location_fd;
 }
 
 int roomd_client_room_fd(const struct roomd_client *client)

@@ -1,5 +1,5 @@
-/* libroomd-client: the present room and the loop-closure hints of a running roomd.
- * Build with `pkg-config --cflags --libs roomd-client`.
+/* libroomd-client: the present room and pose, and the loop-closure hints, of a running roomd; and
+ * the robot's odometry, pose and map for it. Build with `pkg-config --cflags --libs roomd-client`.
  *
  * A thread of the library listens, so asking never waits and you may ask as seldom as you like. Any
  * thread may call. A client does not survive fork(). */
@@ -64,6 +64,24 @@ bool roomd_client_room(struct roomd_client *client, struct roomd_room *room);
 /* "offline", "stale", "blind", "unknown" or "known". */
 const char *roomd_state_name(enum roomd_state state);
 
+/* Metres, and radians anticlockwise from the x axis. */
+struct roomd_pose {
+    double x, y, heading;
+    double covariance[9]; /* of x, y and heading, by rows; all 0 if it is not known */
+};
+
+struct roomd_location {
+    bool located;           /* if not, `pose` and `map` are empty */
+    struct roomd_pose pose; /* in the frame of the taught poses */
+    char map[128];          /* UTF-8; empty for a map with no name */
+    double fix_age; /* seconds from the camera's last confirmation to the frame, or infinite */
+    double age;     /* seconds since the frame was captured; infinite if none is recent */
+    struct roomd_frame frame;
+};
+
+/* The present pose. True only if the robot is located, so an old pose is never taken for it. */
+bool roomd_client_location(struct roomd_client *client, struct roomd_location *location);
+
 /* The camera shows a place that it has shown before. */
 struct roomd_hint {
     struct roomd_frame frame, match;
@@ -76,10 +94,34 @@ struct roomd_hint {
 /* Takes the oldest waiting hint; false if there is none. The newest 256 are kept. */
 bool roomd_client_next_hint(struct roomd_client *client, struct roomd_hint *hint);
 
-/* Descriptors for poll(), select() or epoll; do not read or close them. The first is readable while
- * roomd_client_room() has something new: a frame, or a change to stale or offline. The second is
+struct roomd_hint_poses {
+    bool has_relative, has_match_pose;
+    struct roomd_pose relative;   /* the frame's pose, seen from the match's */
+    struct roomd_pose match_pose; /* what the robot said at the match */
+    char match_map[128];
+};
+
+/* The same, with the hint's poses. */
+bool roomd_client_next_posed_hint(struct roomd_client *client, struct roomd_hint *hint,
+                                  struct roomd_hint_poses *poses);
+
+/* What the robot may tell roomd. `stamp` is in nanoseconds on the clock that stamps the frames, or
+ * 0 for now. None waits: until a daemon is heard the latest of each is kept, and each new daemon is
+ * told the map. Name the map before its poses. False, with the reason in `error` unless that is
+ * NULL, for a number that is not finite or a name that is no map's. */
+bool roomd_client_send_odometry(struct roomd_client *client, int64_t stamp,
+                                const struct roomd_pose *odometry,
+                                struct roomd_client_error *error);
+bool roomd_client_send_pose(struct roomd_client *client, int64_t stamp,
+                            const struct roomd_pose *pose, struct roomd_client_error *error);
+bool roomd_client_send_map(struct roomd_client *client, int64_t stamp, const char *name,
+                           struct roomd_client_error *error);
+
+/* Descriptors for poll(), select() or epoll; do not read or close them. The first two are readable
+ * while their call has something new: a frame, or a change to stale or offline. The third is
  * readable while a hint waits. */
 int roomd_client_room_fd(const struct roomd_client *client);
+int roomd_client_location_fd(const struct roomd_client *client);
 int roomd_client_hint_fd(const struct roomd_client *client);
 
 #pragma GCC visibility pop

@@ -63,7 +63,7 @@ def as_client_gives(fields):
 def test_client_follows_stops_and_restarts(start_client, start_daemon, sim_model):
     client = start_client()
     assert "not running" in client.ask()["problem"]
-    assert not client.ask()["news"]
+    assert not client.ask()["new"]
     for end, words in [(signal.SIGKILL, "has gone"), (signal.SIGTERM, "has stopped")]:
         daemon = start_daemon("--model", sim_model, "--source", KITCHEN, "--fps", 20)
         room = client.becomes("known")
@@ -112,7 +112,7 @@ def test_states_without_a_room(start_client, start_daemon, sim_model):
 
 def test_hints_wait_in_order(start_client, start_daemon, sim_model, tmp_path):
     client = start_client()
-    assert client.ask("hint") == {"news": False}
+    assert client.ask("hint") == {"new": False}
     daemon = start_daemon(*quick_loops(sim_model, tmp_path))
     sent = daemon.subscribe("hint", "status")
     client.becomes("known")
@@ -120,9 +120,9 @@ def test_hints_wait_in_order(start_client, start_daemon, sim_model, tmp_path):
     daemon.stop()
     hints = [fields for fields in sent.until_stopping() if fields["topic"] == "hint"]
     client.becomes("offline")
-    taken = list(iter(lambda: client.ask("hint"), {"news": False}))
+    taken = list(iter(lambda: client.ask("hint"), {"new": False}))
     assert taken and taken == [
-        {"news": True, "frame": as_client_gives(hint), "match": as_client_gives(hint["match"]),
+        {"new": True, "frame": as_client_gives(hint), "match": as_client_gives(hint["match"]),
          "room": hint["match"]["room"] or "", "score": hint["score"], "shift": hint["shift"]}
         for hint in hints[-len(taken):]]
 
