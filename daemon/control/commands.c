@@ -1,6 +1,7 @@
 #include "daemon/control/commands.h"
 
 #include "core/base/numbers.h"
+#include "daemon/control/route.h"
 #include "daemon/json.h"
 
 #include <stdlib.h>
@@ -40,6 +41,13 @@ static bool locate(struct daemon *daemon, struct exchange *exchange, struct erro
 {
     (void)error;
     status_add_whereabouts(pipeline_status(daemon->pipeline), exchange->reply);
+    return true;
+}
+
+static bool give_map(struct daemon *daemon, struct exchange *exchange, struct error *error)
+{
+    (void)error;
+    route_add_fields(pipeline_engine(daemon->pipeline), exchange->reply);
     return true;
 }
 
@@ -90,10 +98,10 @@ static const struct command {
     bool (*carry_out)(struct daemon *daemon, struct exchange *exchange, struct error *error);
     const char *argument; /* its only one, or NULL */
 } commands[] = {
-    {"status", give_status, NULL},         {"locate", locate, NULL},
-    {"snapshot", take_snapshot, "format"}, {"reload", change_model, NULL},
-    {"install", change_model, NULL},       {"rollback", change_model, NULL},
-    {"clear-places", clear_places, NULL},
+    {"status", give_status, NULL},    {"locate", locate, NULL},
+    {"map", give_map, NULL},          {"snapshot", take_snapshot, "format"},
+    {"reload", change_model, NULL},   {"install", change_model, NULL},
+    {"rollback", change_model, NULL}, {"clear-places", clear_places, NULL},
 };
 
 static bool check_keys(json_t *request, const struct command *command, struct error *error)

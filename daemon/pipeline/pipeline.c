@@ -209,7 +209,7 @@ void pipeline_set_engine(struct pipeline *pipeline, struct engine *engine)
     struct engine *old = pipeline->engine;
     pipeline->engine = engine;
     pthread_mutex_unlock(&pipeline->mutex);
-    status_set_model(pipeline->status, engine_id(engine));
+    status_set_model(pipeline->status, engine);
     engine_release(&old);
 }
 

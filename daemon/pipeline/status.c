@@ -37,7 +37,7 @@ struct status {
 
     pthread_mutex_t mutex; /* guards the rest */
     char model[17];
-    bool has_previous_model;
+    bool has_previous_model, model_gives_poses;
     struct error problems[PROBLEM_COUNT];
     struct teaching_status teaching;
     long long labelled;
@@ -88,10 +88,12 @@ void status_set_hints(struct status *status, struct hints *hints)
     status->hints = hints;
 }
 
-void status_set_model(struct status *status, const char *id)
+void status_set_model(struct status *status, const struct engine *engine)
 {
     pthread_mutex_lock(&status->mutex);
-    snprintf(status->model, sizeof status->model, "%s", id ? id : "");
+    snprintf(status->model, sizeof status->model, "%s", engine ? engine_id(engine) : "");
+    status->model_gives_poses =
+        engine && engine->summary->map.posed_count && status->settings->hints;
     pthread_mutex_unlock(&status->mutex);
 }
 
@@ -217,6 +219,8 @@ static json_t *problems_json(const struct status *status, const struct source_st
     for (enum problem problem = 0; problem < PROBLEM_COUNT; problem++)
         if (*status->problems[problem].message)
             json_array_append_new(problems, json_text(status->problems[problem].message));
+    if (*hints->memory.notice.message)
+        json_array_append_new(problems, json_text(hints->memory.notice.message));
     if (hints->memory.storage_failed) {
         struct error advice;
         fail(&advice, "new places are not being saved: %s", hints->memory.storage_error.message);
@@ -285,6 +289,7 @@ void status_add_whereabouts(struct status *status, json_t *reply)
     struct location location = status->location;
     struct frame frame = status->location_frame;
     bool any = status->labelled > 0, any_pose = status->located + status->lost > 0;
+    bool gives_poses = status->model_gives_poses;
     pthread_mutex_unlock(&status->mutex);
 
     double now = clock_seconds(CLOCK_MONOTONIC), lifetime = frame_lifetime(status->settings->fps);
@@ -300,7 +305,7 @@ void status_add_whereabouts(struct status *status, json_t *reply)
     json_put(reply, "room_state", json_text(fresh ? room_state_name(latest.state) : "stale"));
     json_put(reply, "room", json_name(fresh && latest.state == ROOM_KNOWN ? latest.best : ""));
     json_put(reply, "confidence", json_rounded(fresh ? latest.confidence : 0, 4));
-    json_put(reply, "gives_poses", json_boolean(posed));
+    json_put(reply, "gives_poses", json_boolean(gives_poses || posed));
     json_put_location(reply, &location);
     if (*source.advice)
         json_put(reply, "note", json_text(source.advice));

@@ -25,7 +25,7 @@ void status_set_hints(struct status *status, struct hints *hints);
 
 void status_set_previous_model(struct status *status, bool exists);
 /* NULL clears each of these. */
-void status_set_model(struct status *status, const char *id);
+void status_set_model(struct status *status, const struct engine *engine);
 void status_set_problem(struct status *status, enum problem problem, const char *advice);
 
 void status_set_teaching(struct status *status, const struct teaching_status *teaching);

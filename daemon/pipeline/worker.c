@@ -1,4 +1,5 @@
-/* The worker thread: recognises each frame. It allocates nothing and touches no disk or socket. */
+/* The worker thread: labels and locates each frame. It allocates nothing and touches no disk or
+ * socket. */
 #include "daemon/pipeline/stages.h"
 
 #include "core/features/blind.h"
@@ -25,26 +26,43 @@ static void recognise(const struct frame_buffer *buffer, bool embedding_wanted, 
 }
 
 /* `room` holds the previous frame's room: by name, because the model may have changed since. */
-static void work_on(struct pipeline *pipeline, struct frame_buffer *buffer,
-                    struct front_end *front_end, char room[MAX_ROOM_NAME_BYTES + 1])
+static void label(struct pipeline *pipeline, const struct frame_buffer *buffer,
+                  char room[MAX_ROOM_NAME_BYTES + 1])
 {
     struct event *event = pipeline->labelled;
     event->topic = TOPIC_ROOM;
     event->frame = buffer->frame;
+    event->engine = engine_hold(buffer->engine);
     recognise(buffer, pipeline->embedding_wanted, event);
     const char *name = engine_room_name(buffer->engine, event->recognition.room);
     event->recognition.changed = strcmp(room, name ? name : "") != 0;
     if (event->recognition.changed)
         snprintf(room, MAX_ROOM_NAME_BYTES + 1, "%s", name ? name : "");
-    event->engine = buffer->engine;
-    buffer->engine = NULL;
     pipeline_send(pipeline, &pipeline->labelled);
+}
 
+static void locate(struct pipeline *pipeline, const struct frame_buffer *buffer,
+                   const struct sighting *sighting)
+{
+    struct location location;
+    recogniser_locate(buffer->engine->recogniser, sighting, &buffer->frame, &location);
+    if (buffer->engine->summary->map.posed_count)
+        pipeline_publish_pose(pipeline, &pipeline->labelled, &buffer->frame, &location);
+}
+
+/* The label goes out first, so that it waits for no matching. */
+static void work_on(struct pipeline *pipeline, struct frame_buffer *buffer,
+                    struct front_end *front_end, char room[MAX_ROOM_NAME_BYTES + 1])
+{
+    label(pipeline, buffer, room);
     if (pipeline->hints) {
         struct sighting sighting;
         front_end_step(front_end, &buffer->image, &buffer->frame, &sighting);
+        if (buffer->engine)
+            locate(pipeline, buffer, &sighting);
         hints_offer(pipeline->hints, &sighting, &buffer->frame, room);
     }
+    engine_release(&buffer->engine);
     pipeline->frames_labelled++;
 }
 

@@ -20,11 +20,13 @@ void settings_init(struct settings *settings)
 }
 
 /* systemd names a unit's folders in variables, which a roomd inherits also when some other unit
- * starts it. */
+ * starts it. Those of roomd@NAME.service are called roomd@NAME. */
 static const char *unit_folder(const char *variable)
 {
     const char *path = getenv(variable), *name = path ? strrchr(path, '/') : NULL;
-    return name && !strcmp(name, "/roomd") && !strchr(path, ':') ? path : NULL;
+    return name && (!strcmp(name, "/roomd") || !strncmp(name, "/roomd@", 7)) && !strchr(path, ':')
+               ? path
+               : NULL;
 }
 
 bool settings_find_file(char path[PATH_MAX])
@@ -87,10 +89,21 @@ static bool complete_input(struct settings *settings, struct error *error)
     return true;
 }
 
+/* HOST, or HOST-NAME under roomd@NAME.service. */
+static void name_robot(char robot[MAX_ROBOT_NAME_BYTES + 1])
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    const char *unit = unit_folder("RUNTIME_DIRECTORY");
+    const char *instance = unit ? strchr(strrchr(unit, '/'), '@') : NULL;
+    snprintf(robot, MAX_ROBOT_NAME_BYTES + 1, "%s%s%s", host, instance ? "-" : "",
+             instance ? instance + 1 : "");
+}
+
 bool settings_complete(struct settings *settings, struct error *error)
 {
     if (!*settings->robot)
-        gethostname(settings->robot, sizeof settings->robot - 1);
+        name_robot(settings->robot);
     if (!*settings->source)
         snprintf(settings->source, sizeof settings->source, "/dev/video0");
     return complete_state(settings->state, error) &&

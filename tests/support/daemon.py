@@ -88,7 +88,8 @@ class Daemon:
         self.state = Path(given("--state", "XDG_STATE_HOME", "{}/roomd"))
         self.subscribers = []
         self.errors = tempfile.TemporaryFile("a+")
-        self.process = subprocess.Popen([*command, *arguments], stderr=self.errors, **options)
+        self.process = subprocess.Popen([*command, *arguments],
+                                        **{"stderr": self.errors, **options})
 
     def log(self):
         return os.pread(self.errors.fileno(), 1 << 20, 0).decode(errors="replace")

@@ -60,6 +60,40 @@ def as_client_gives(fields):
             "stamp": fields["stamp"]["sec"] * 10**9 + fields["stamp"]["nanosec"]}
 
 
+def as_client_pose(pose):
+    return pose and {"x": pose["x"], "y": pose["y"], "heading": pose["heading"],
+                     "variance": pose["covariance"][0], "map": pose.get("map") or ""}
+
+
+def test_client_tells_each_daemon_of_the_robot(start_client, start_daemon):
+    client = start_client()
+    for line, cause in [("pose 0 nan 0 0 0", "finite"), ("pose 0 0 0 0 -1", "variance"),
+                        ("odometry -1 0 0 0 0", "stamp"), ("map " + "x" * 128, "127")]:
+        assert cause in client.ask(line)
+    assert [client.ask(line) for line in ("map cellar", "pose 0 1 2 3 0.01")] == [None, None]
+    for poses in (1, 0):  # a daemon gets what waited for it, and always the map
+        daemon = start_daemon("--source", KITCHEN, "--no-hints")
+        daemon.status_when(lambda status: status["readings"]["map"] == "cellar")
+        client.ask("odometry 0 1 2 3 0")
+        assert daemon.status_when(lambda status: status["readings"]["odometry"])["readings"] == {
+            "odometry": 1, "poses": poses, "uncertain": 0, "refused": 0, "map": "cellar"}
+        daemon.stop()
+
+
+def test_client_gives_the_present_pose(start_client, start_daemon, sim_model):
+    client = start_client()
+    daemon = start_daemon("--model", sim_model, "--source", KITCHEN, "--fps", 20)
+    poses = daemon.subscribe("pose")
+    first = poses.next()["frame"]
+    got = wait_until(lambda: (got := client.ask("location"))["pose"]
+                     and got["frame"]["frame"] > first and got)
+    sent = poses.next(lambda pose: pose["frame"] == got["frame"]["frame"])
+    assert got["pose"] == as_client_pose(sent) and 0 <= got["age"] < 2
+    daemon.stop()
+    wait_until(lambda: client.ask("location")["pose"] is None)
+    assert client.ask("location")["age"] is None
+
+
 def test_client_follows_stops_and_restarts(start_client, start_daemon, sim_model):
     client = start_client()
     assert "not running" in client.ask()["problem"]
@@ -123,7 +157,8 @@ def test_hints_wait_in_order(start_client, start_daemon, sim_model, tmp_path):
     taken = list(iter(lambda: client.ask("hint"), {"new": False}))
     assert taken and taken == [
         {"new": True, "frame": as_client_gives(hint), "match": as_client_gives(hint["match"]),
-         "room": hint["match"]["room"] or "", "score": hint["score"], "shift": hint["shift"]}
+         "room": hint["match"]["room"] or "", "score": hint["score"], "shift": hint["shift"],
+         "relative": as_client_pose(hint["relative"]), "pose": None}
         for hint in hints[-len(taken):]]
 
 

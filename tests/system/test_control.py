@@ -1,6 +1,7 @@
 """The control protocol, and the roomctl commands that look and listen."""
 import io
 import json
+import os
 import subprocess
 
 import numpy
@@ -9,6 +10,7 @@ import zmq
 from PIL import Image
 
 from support.daemon import PATIENCE, connect
+from support.robot import SMALL
 
 
 def request(**fields):
@@ -104,8 +106,49 @@ def test_wait_serves_scripts(start_daemon, roomctl, sim_model):
     assert json.loads(line)["topic"] == "room"
 
 
+def test_install_and_rollback(start_daemon, roomctl, sim_model, tmp_path):
+    daemon = start_daemon("--source", "sim:frames=100000", "--no-hints")
+    other, bad = tmp_path / "other.model", tmp_path / "bad.model"
+    roomctl("train", "sim:frames=60", *SMALL, "-o", other)
+    bad.write_bytes(other.read_bytes()[:-9])
+    first = json.loads(roomctl("install", sim_model, "--json").stdout)["model"]
+    assert not daemon.ask("status")["previous_model"]
+    assert "Now running" in roomctl("install", other).stdout
+    for name in (bad, tmp_path / "missing", tmp_path):
+        assert str(name) in roomctl("install", name, status=1).stderr
+    assert daemon.ask("status")["previous_model"]
+    assert daemon.ask("rollback")["model"] == first
+    assert {path.name: path.read_bytes() for path in daemon.state.glob("*.model")} == {
+        "roomd.model": sim_model.read_bytes(), "previous.model": other.read_bytes()}
+
+    # On a file system with neither links nor exchanges, and after a crash between two renames.
+    daemon.stop()
+    (daemon.state / "roomd.model").rename(daemon.state / "next.model")
+    (tmp_path / "plain.c").write_text("""#include <errno.h>
+        int link(void) { errno = EPERM; return -1; }
+        int renameat2(void) { errno = EINVAL; return -1; }""")
+    subprocess.run(["cc", "-shared", "-fPIC", "plain.c", "-o", "plain.so"], cwd=tmp_path, check=True)
+    daemon = start_daemon("--source", "sim:frames=100000", "--state", daemon.state, env={
+        **os.environ, "LD_PRELOAD": tmp_path / "plain.so", "ASAN_OPTIONS": "verify_asan_link_order=0"})
+    assert daemon.ask("status")["model"] == first
+    assert daemon.ask("install", other.read_bytes())["changed"]
+    assert daemon.ask("rollback")["model"] == first
+    assert (daemon.state / "previous.model").read_bytes() == other.read_bytes()
+
+
+def test_metrics_count_the_frames(start_robot, roomctl, tmp_path):
+    (tmp_path / "conf").write_text("robot = a\\b\"c\n")
+    robot = start_robot("--config", tmp_path / "conf")
+    robot.show([robot.view(0), robot.view(0), 0 * robot.view(0)])
+    lines = roomctl("status", "--prometheus").stdout.splitlines()
+    for state, count in [("known", 0), ("unknown", 2), ("blind", 1)]:
+        assert rf'roomd_room_frames_total{{robot="a\\b\"c",state="{state}"}} {count}' in lines
+    assert "0 frames known, 2 unknown, 1 blind" in roomctl("status").stdout
+
+
 @pytest.mark.parametrize("arguments", [
     ["teach"], ["teach", "a", "--stop"], ["teach", ""], ["rooms", "rename", "a"],
-    ["tours", "burn", "1"], ["watch", "--topic", "rooms"], ["wait", "--ready", "--room", "a"]])
+    ["tours", "burn", "1"], ["watch", "--topic", "rooms"], ["wait", "--ready", "--room", "a"],
+    ["install"], ["status", "--json", "--prometheus"]])
 def test_wrong_usage(roomctl, arguments):
     assert "--help" in roomctl(*arguments, status=2).stderr

@@ -1,4 +1,5 @@
 """roomd from start to stop: its messages, replays, reloads, signals and systemd's protocol."""
+import contextlib
 import json
 import math
 import os
@@ -37,9 +38,11 @@ def test_every_topic_follows_the_schema(start_daemon, sim_model, top, tmp_path):
     assert daemon.process.wait(PATIENCE) == 0
 
     counts = Counter(message["topic"] for message in messages)
-    assert set(counts) == {"room", "status", "hint", "keyframe", "embedding"}
-    assert counts["room"] == counts["embedding"] == messages[-1]["frames"] == 30
+    assert set(counts) == {"room", "pose", "status", "hint", "keyframe", "embedding"}
+    assert counts["room"] == counts["pose"] == counts["embedding"] == messages[-1]["frames"] == 30
     assert counts["hint"] == messages[-1]["hints"]["outcomes"]["hint"]
+    states = Counter(message.get("state") for message in messages)
+    assert all(states[state] == count for state, count in messages[-1]["states"].items())
     for topic in counts:
         of_topic = [message for message in messages if message["topic"] == topic]
         first = of_topic[0]["seq"]
@@ -63,7 +66,7 @@ def test_every_topic_follows_the_schema(start_daemon, sim_model, top, tmp_path):
 def test_a_fast_replay_drops_nothing_and_repeats_itself(program, sim_model, private_folders):
     runs = [replay(program, sim_model, "sim:seed=2,frames=40") for _ in range(2)]
     assert runs[0][0][1]["run"] != runs[1][0][1]["run"]
-    for topic in ("room", "keyframe", "hint"):
+    for topic in ("room", "pose", "keyframe", "hint"):
         first, second = ([without_times(fields) for name, fields in run if name == topic]
                          for run in runs)
         assert first == second
@@ -168,6 +171,57 @@ def test_a_reader_that_reads_nothing_holds_up_neither_labels_nor_the_stop(start_
     frames = daemon.ask("status")["frames"]
     daemon.status_when(lambda status: status["frames"] > frames + 20)
     assert daemon.stop() == 0
+
+
+def fill(pipe):
+    """Through a description of its own, so that the daemon's end still blocks."""
+    end = os.open(f"/proc/self/fd/{pipe}", os.O_WRONLY | os.O_NONBLOCK)
+    with contextlib.suppress(BlockingIOError):
+        while os.write(end, b"\n" * 4096):
+            pass
+    os.close(end)
+
+
+def test_a_message_lost_inside_the_daemon_leaves_a_gap(start_daemon):
+    """With both its outputs full, the publisher waits to log that, and its queue overflows."""
+    output, errors = os.pipe(), os.pipe()
+    daemon = start_daemon("--source", "sim:frames=100000", "--fps", 300, "--print",
+                          "--wait-for-subscriber", stdout=output[1], stderr=errors[1])
+    daemon.status_when(lambda status: not status["hints"]["loading"])
+    messages = daemon.subscribe("room", "keyframe", "status")
+    messages.next(lambda message: message["topic"] == "keyframe")
+    fill(errors[1])
+    fill(output[1])
+    stuck = daemon.status_when(lambda status: status["dropped"] > 0)
+    daemon.status_when(lambda status: status["keyframes"] > stuck["keyframes"] + 70)
+    os.read(errors[0], 1 << 20)
+    daemon.process.terminate()
+    *seen, last = messages.until_stopping()
+    numbers = [message["seq"] for message in seen if message["topic"] == "keyframe"]
+    assert len(numbers) + 1 < last["keyframes"], "nothing was lost"
+    assert numbers[-1] + 1 >= last["keyframes"]
+    assert daemon.process.wait(PATIENCE) == 0
+    for end in (*output, *errors):
+        os.close(end)
+
+
+def test_piped_input_must_be_called_a_camera_or_a_recording(program, private_folders):
+    refusal = program("roomd")("--source", "-", input="", status=1).stderr
+    assert "--fast" in refusal and f"--state {private_folders}/state/roomd" in refusal
+    assert not list((private_folders / "state").iterdir())
+
+
+def test_a_second_unit_differs_only_in_its_names(start_daemon, top, tmp_path):
+    first, second = ((top / "systemd" / name).read_text().split("Documentation=")[1]
+                     for name in ("roomd.service", "roomd@.service"))
+    assert second.replace("roomd@%i", "roomd").replace("%i.conf", "roomd.conf") == first
+    folder = tmp_path / "roomd@rear"
+    daemon = start_daemon(*NO_CAMERA, ready=False, env={
+        **os.environ, "RUNTIME_DIRECTORY": folder, "STATE_DIRECTORY": folder})
+    daemon.control = f"ipc://{folder}/ctl"
+    status = daemon.ask("status")
+    assert (status["state_folder"], status["input"]) == (str(folder), [f"ipc://{folder}/in"])
+    assert status["robot"] == f"{socket.gethostname()}-rear"
 
 
 def test_a_closed_standard_output_ends_a_replay(start_daemon):
