@@ -31,6 +31,7 @@ static struct source_settings source_settings_of(const struct settings *settings
         .mode = given(settings->mode),
         .mount = given(settings->mount),
         .crop = given(settings->crop),
+        .frozen_after = settings->frozen_after,
         .gate = gate,
         .log = log_line,
     };

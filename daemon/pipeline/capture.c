@@ -6,14 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-static bool resize(struct image *image, int width, int height, struct error *error)
-{
-    if (image->width == width && image->height == height)
-        return true;
-    image_free(image);
-    return image_new(image, width, height, error);
-}
-
 /* The smallest picture of the camera's shape that covers a 4:3 one of that height. */
 static struct framing teaching_framing(double aspect, int height)
 {
@@ -38,7 +30,7 @@ static bool feed_snapshots(struct pipeline *pipeline, const struct frame_buffer 
     if (!ticket)
         return true;
     const struct image *seen = &buffer->image;
-    if (!resize(&tap->filled->image, seen->width, seen->height, error))
+    if (!image_resize(&tap->filled->image, seen->width, seen->height, error))
         return false;
     memcpy(tap->filled->image.pixels, seen->pixels, (size_t)seen->stride * seen->height);
     struct frame frame = buffer->frame;
@@ -58,7 +50,7 @@ static enum source_result feed_teaching(struct pipeline *pipeline, struct frame 
     struct framing whole =
         teaching_framing(whole_aspect, pipeline->options.settings->picture_height);
     struct image *image = &tap->filled->image;
-    if (!resize(image, whole.width, whole.height, error))
+    if (!image_resize(image, whole.width, whole.height, error))
         return SOURCE_FAILED;
     enum source_result result = source_read(pipeline->options.source, 0, image, error);
     frame.camera.aspect = whole_aspect;
@@ -73,7 +65,7 @@ static enum source_result fill(struct pipeline *pipeline, struct frame_buffer *b
 {
     const struct model_summary *model = buffer->engine ? buffer->engine->summary : NULL;
     struct framing framing = model ? model->framing : DEFAULT_FRAMING;
-    if (!resize(&buffer->image, framing.width, framing.height, error))
+    if (!image_resize(&buffer->image, framing.width, framing.height, error))
         return SOURCE_FAILED;
     /* The source needs the odometry to tell a frozen camera from a standing robot. */
     struct frame early = buffer->frame;

@@ -31,6 +31,7 @@ static const struct key {
     {"camera", "mode", TEXT, FIELD(mode), 0, 0},
     {"camera", "mount", MOUNT, FIELD(mount), 0, 0},
     {"camera", "crop", CROP, FIELD(crop), 0, 0},
+    {"camera", "frozen_after", NUMBER, FIELD(frozen_after), 0, 3600},
     {"sockets", "publish", ENDPOINTS, FIELD(publish), 0, 0},
     {"sockets", "control", ENDPOINTS, FIELD(control), 0, 0},
     {"sockets", "input", ENDPOINTS, FIELD(input), 0, 0},

@@ -3,7 +3,7 @@
 
 #include "daemon/settings/settings.h"
 
-enum { SETTING_KEY_COUNT = 21 };
+enum { SETTING_KEY_COUNT = 22 };
 
 /* The key's number, or -1 and what was probably meant. `section` may be empty. */
 int setting_key_find(const char *section, const char *name, struct error *error);

@@ -12,6 +12,7 @@ void settings_init(struct settings *settings)
 {
     *settings = (struct settings){
         .fps = 5,
+        .frozen_after = 3,
         .hints = true,
         .places = DEFAULT_PLACES_SETTINGS,
         .quota_mebibytes = 1024,

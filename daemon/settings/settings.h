@@ -24,7 +24,7 @@ struct settings {
     char model[PATH_MAX], state[PATH_MAX];
 
     char source[PATH_MAX], mode[64], mount[16], crop[CROP_TEXT_BYTES];
-    double fps;
+    double fps, frozen_after;
     int rotation;
 
     struct endpoint_list publish, control, input;

@@ -2,6 +2,7 @@
 import glob
 import os
 import signal
+import subprocess
 import time
 from pathlib import Path
 
@@ -12,6 +13,23 @@ from support.robot import rows_of
 
 DAY = 432000
 ROUND = 1000
+SETTLING, SHORT = 14, 34  # rounds
+# KiB that the allocator may swing by. They come to 20 and to 50 bytes a frame.
+DAY_ALLOWANCE, SHORT_ALLOWANCE = 8192, 780
+# glibc keeps a few freed blocks of a model's size, which would hide a leak in a short run.
+EAGER_FREE = {"MALLOC_MMAP_THRESHOLD_": "131072"}
+LEAK = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+int zmq_send(void *socket, const void *bytes, size_t size, int flags) {
+    static void *volatile lost;
+    if (size > 5 && !memcmp(bytes, "room ", 5))
+        lost = memset(malloc(100), 1, 100);
+    return ((__typeof__(&zmq_send))dlsym(RTLD_NEXT, "zmq_send"))(socket, bytes, size, flags);
+}
+"""
 
 
 def resident_kibibytes(process):
@@ -40,29 +58,40 @@ def live_one_round(robot, number, models):
     return status
 
 
-@pytest.mark.parametrize("hints", [False, True], ids=["rooms", "hints"])
-def test_memory_and_descriptors_stay_flat(start_robot, small_models, full_length, tmp_path, hints):
-    (tmp_path / "conf").write_text("max_keyframes = 100")
-    # glibc keeps a few freed blocks of a model's size, which would hide a leak in a short run.
-    allocator = {} if full_length else {"MALLOC_MMAP_THRESHOLD_": "131072"}
-    robot = start_robot("--config", tmp_path / "conf", "--state", tmp_path / "state",
-                        size=(96, 72), hints=hints, env={**os.environ, **allocator})
+def soak(start_robot, models, folder, rounds, hints, environment):
+    """Returns the KiB of growth after settling, from the least of the first and last four rounds."""
+    (folder / "conf").write_text("max_keyframes = 100")
+    robot = start_robot("--config", folder / "conf", "--state", folder / "state", size=(96, 72),
+                        hints=hints, env={**os.environ, **environment})
     process = robot.daemon.process
     robot.daemon.subscribe("room", rcvhwm=1)  # never reads
-    rounds, settling = DAY // ROUND if full_length else 26, 14
     memory, open_files = [], []
     for number in range(rounds):
-        status = live_one_round(robot, number, small_models)
+        status = live_one_round(robot, number, models)
         memory.append(resident_kibibytes(process))
         open_files.append(descriptors(process))
-    early, late = min(memory[settling:settling + 4]), min(memory[-4:])
+    early, late = min(memory[SETTLING:SETTLING + 4]), min(memory[-4:])
     print(f"{status['frames']} frames: {early} KiB after settling, {late} KiB at the end, "
-          f"{max(memory)} at most; {min(open_files[settling:])} to {max(open_files)} descriptors")
+          f"{max(memory)} at most; {min(open_files[SETTLING:])} to {max(open_files)} descriptors")
     print(f"KiB along the way: {memory[::rounds // 20]}")
     assert (status["frames"], status["dropped"], status["problems"]) == (rounds * ROUND, 0, [])
-    allocator_swing = 8192 if full_length else 2048
-    assert late - early < allocator_swing
-    wait_until(lambda: descriptors(process) <= min(open_files[2:settling]), "descriptors to close")
+    wait_until(lambda: descriptors(process) <= min(open_files[2:SETTLING]), "descriptors to close")
+    return late - early
+
+
+@pytest.mark.parametrize("hints", [False, True], ids=["rooms", "hints"])
+def test_memory_and_descriptors_stay_flat(start_robot, small_models, full_length, tmp_path, hints):
+    if full_length:
+        assert soak(start_robot, small_models, tmp_path, DAY // ROUND, hints, {}) < DAY_ALLOWANCE
+    else:
+        assert soak(start_robot, small_models, tmp_path, SHORT, hints, EAGER_FREE) < SHORT_ALLOWANCE
+
+
+def test_the_short_soak_notices_a_small_leak(start_robot, small_models, tmp_path):
+    (tmp_path / "leak.c").write_text(LEAK)
+    subprocess.run(["cc", "-shared", "-fPIC", "leak.c", "-o", "leak.so"], cwd=tmp_path, check=True)
+    leaking = {**EAGER_FREE, "LD_PRELOAD": tmp_path / "leak.so"}
+    assert soak(start_robot, small_models, tmp_path, SHORT, False, leaking) > SHORT_ALLOWANCE
 
 
 def test_a_step_of_the_wall_clock_disturbs_nothing(start_daemon, tmp_path):

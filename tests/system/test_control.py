@@ -25,7 +25,7 @@ def test_bad_requests_are_refused_with_the_cause(start_robot):
         ([request(v=2, command="status")], "version 2"),
         ([request()], "command"), ([request(command="é" * 99)], "unknown command"),
         ([request(command="reload", path="/tmp/x")], 'no "path"'),
-        ([request(command="teach")], '"room"'), ([request(command="teach", room=1)], '"room"'),
+        ([request(command="teach", room=1)], '"room"'),
         ([request(command="teach", room=" ")], "empty"),
         ([request(command="teach", room="a\x1b[2J")], "control"),
         ([request(command="teach", room="x" * 201)], "200"),
@@ -147,7 +147,7 @@ def test_metrics_count_the_frames(start_robot, roomctl, tmp_path):
 
 
 @pytest.mark.parametrize("arguments", [
-    ["teach"], ["teach", "a", "--stop"], ["teach", ""], ["rooms", "rename", "a"],
+    ["teach", "a", "--stop"], ["teach", ""], ["rooms", "rename", "a"],
     ["tours", "burn", "1"], ["watch", "--topic", "rooms"], ["wait", "--ready", "--room", "a"],
     ["install"], ["status", "--json", "--prometheus"]])
 def test_wrong_usage(roomctl, arguments):

@@ -5,8 +5,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 static struct robot robot;
 
@@ -61,9 +59,8 @@ static struct frame see_moving(double seconds)
 
 static void assert_near(struct pose got, struct pose wanted, double tolerance)
 {
-    if (pose_distance(got, wanted) + fabs(angle_wrap(got.heading - wanted.heading)) > tolerance)
-        fail_msg("%g %g %g, not %g %g %g", got.x, got.y, got.heading, wanted.x, wanted.y,
-                 wanted.heading);
+    assert_float_equal(pose_distance(got, wanted) + fabs(angle_wrap(got.heading - wanted.heading)),
+                       0, tolerance + 1e-9);
 }
 
 /* Round a circle at 0.5 m/s, through every heading. */
