@@ -19,7 +19,7 @@ into = $(foreach source,$2,$(source):$1/$(notdir $(source)))
 
 INSTALLED += $(call into,$(BINDIR),$(BUILD)/roomd $(BUILD)/roomctl)
 INSTALLED += $(call into,$(SYSCONFDIR)/roomd,config/roomd.conf)
-INSTALLED += $(call into,$(UNITDIR),systemd/roomd.service)
+INSTALLED += $(call into,$(UNITDIR),$(wildcard systemd/*.service))
 INSTALLED += systemd/roomd.sysusers:$(SYSUSERSDIR)/roomd.conf
 INSTALLED += $(call into,$(DOCDIR),$(wildcard *.md))
 INSTALLED += $(foreach file,$(wildcard docs/*.* docs/*/*.*),$(file):$(DOCDIR)/$(file))
