@@ -61,17 +61,17 @@ static void describe_daemon(struct report *report, const struct feed_view *daemo
     add(report, "fps", "%.1f", field_number(status, "fps"));
 }
 
-static void describe_bridge(struct report *report, const struct image_health *images,
-                            const struct pose_health *poses)
+static void describe_bridge(struct report *report, const struct bridge_health *health)
 {
-    const char *problem =
-        *images->problem.message ? images->problem.message : poses->problem.message;
-    report->level = *problem ? LEVEL_WARN : LEVEL_OK;
+    const char *problem = health->problem.message;
+    report->level = health->unheard ? LEVEL_ERROR : *problem ? LEVEL_WARN : LEVEL_OK;
     report->message = *problem ? problem : "ok";
-    add(report, "images forwarded", "%lld", (long long)images->forwarded);
-    add(report, "images dropped", "%lld", (long long)images->dropped);
-    add(report, "poses stored", "%lld", (long long)poses->stored);
-    add(report, "poses missed", "%lld", (long long)poses->missed);
+    add(report, "images forwarded", "%lld", (long long)health->images.forwarded);
+    add(report, "images dropped", "%lld", (long long)health->images.dropped);
+    add(report, "datagrams dropped", "%lld", (long long)health->images.overflows);
+    add(report, "odometry forwarded", "%lld", (long long)health->robot.odometry_forwarded);
+    add(report, "poses forwarded", "%lld", (long long)health->robot.poses_forwarded);
+    add(report, "seeds", "%lld", (long long)health->seeds);
 }
 
 static void log_change(struct error *logged, const char *part, const struct report *report)
@@ -82,19 +82,19 @@ static void log_change(struct error *logged, const char *part, const struct repo
     log_format(report->level == LEVEL_OK ? LOG_INFO : LOG_WARNING, "%s: %s", part, report->message);
 }
 
-void diagnostics_publish(struct diagnostics *diagnostics, const struct feed_view *daemon,
-                         const struct image_health *images, const struct pose_health *poses)
+void diagnostics_publish(struct diagnostics *diagnostics, int64_t now,
+                         const struct feed_view *daemon, const struct bridge_health *health)
 {
     static const char *const names[] = {[DAEMON_STATUS] = "daemon", [BRIDGE_STATUS] = "bridge"};
     struct report reports[STATUS_COUNT] = {0};
     describe_daemon(&reports[DAEMON_STATUS], daemon);
-    describe_bridge(&reports[BRIDGE_STATUS], images, poses);
+    describe_bridge(&reports[BRIDGE_STATUS], health);
 
     ROS(diagnostic_msgs, DiagnosticStatus) statuses[STATUS_COUNT];
     for (int i = 0; i < STATUS_COUNT; i++) {
         struct report *report = &reports[i];
         /* Robots share /diagnostics, so the name carries the namespace, as a node's would. */
-        const char *namespace = diagnostics->node->namespace;
+        const char *namespace = diagnostics->node->names->namespace;
         snprintf(report->name, sizeof report->name, "%s%sroomd: %s",
                  *namespace ? namespace + 1 : "", *namespace ? "/" : "", names[i]);
         log_change(&diagnostics->logged[i], names[i], report);
@@ -107,6 +107,6 @@ void diagnostics_publish(struct diagnostics *diagnostics, const struct feed_view
         };
     }
     dds_write(diagnostics->writer, &(ROS(diagnostic_msgs, DiagnosticArray)){
-                                       .header = {ros_time(clock_nanoseconds(CLOCK_REALTIME)), ""},
+                                       .header = {ros_time(now), ""},
                                        .status = {._length = STATUS_COUNT, ._buffer = statuses}});
 }

@@ -1,21 +1,16 @@
-/* Publishes hints, each with the pose of its match. On a feed and thread of its own, since the pose
- * memory may wait for a disk and labels must not. */
+/* Publishes hints, each with the pose of its match, and as loop closures where they have a scale.
+ */
 #pragma once
 
 #include "clients/ros2/images.h"
-#include "clients/ros2/poses/memory.h"
 
-struct hint_settings {
-    const char *pose_topic; /* NULL: hints carry no poses, and nothing is stored */
-    struct pose_settings poses;
+struct hint_topics {
+    dds_entity_t hints, loop_closures;
+    const char *map_frame;
 };
 
-struct hint_relay;
+bool hint_topics_open(struct hint_topics *topics, const struct ros_node *node,
+                      const char *map_frame, struct error *error);
 
-/* `images` and the settings' text must outlive it. */
-struct hint_relay *hint_relay_new(const struct ros_node *node, const struct hint_settings *settings,
-                                  const struct address *address, struct images *images,
-                                  struct error *error);
-void hint_relay_free(struct hint_relay *relay);
-
-void hint_relay_health(struct hint_relay *relay, struct pose_health *health);
+void hint_topics_publish(const struct hint_topics *topics, struct images *images,
+                         const json_t *fields, const struct robot_view *robot);

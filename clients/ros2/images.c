@@ -1,6 +1,8 @@
 #include "clients/ros2/images.h"
 
-#include "clients/ros2/subscription.h"
+#include "clients/ros2/losses.h"
+#include "clients/ros2/node/network.h"
+#include "clients/ros2/node/subscription.h"
 #include "wire/frame.h"
 
 #include <errno.h>
@@ -13,17 +15,22 @@
 /* A short wait rides out a busy daemon. Meanwhile DDS keeps only the newest images. */
 enum { SEND_TIMEOUT_MS = 100, SEND_QUEUE = 2, RECEIVE_DEPTH = 5 };
 
+#define OVERFLOW_WARNING_SECONDS 10.0
+
 struct images {
     const struct address *address;
     bool follows_daemon;
     struct subscription *subscription;
     void *context, *socket;
     char connected[MAX_ENDPOINT_BYTES];
+    struct ros_topic topic;
+    struct losses losses;
 
     pthread_mutex_t lock; /* for the rest */
     char source[MAX_ENDPOINT_BYTES + 4];
     char frame_id[MAX_FRAME_ID_BYTES];
     struct image_health health;
+    double warn_until;
 };
 
 static bool connect_to(struct images *images, const char *text, struct error *error)
@@ -77,8 +84,18 @@ static bool push(struct images *images, const struct frame_header *header,
     return sent || fail(error, "roomd takes no frames at %s", images->connected);
 }
 
+/* Infrared cameras use the same encodings, so only the topic's name can tell. */
+static bool check_not_depth(const struct images *images, const char *encoding, struct error *error)
+{
+    const char *name = images->topic.name;
+    bool named_so = strstr(name, "/depth/") || strstr(name, "/depth_registered/") ||
+                    strstr(name, "/aligned_depth") || strstr(strrchr(name, '/'), "depth");
+    return !named_so || (strcmp(encoding, "16UC1") != 0 && strcmp(encoding, "mono16") != 0) ||
+           fail(error, "%s has depth images: give the camera's colour or infrared topic", name);
+}
+
 static void forward(struct images *images, const ROS(std_msgs, Header) * origin,
-                    struct frame_header *header, const dds_sequence_uint8 *data)
+                    struct frame_header *header, const dds_sequence_uint8 *data, bool reliable)
 {
     char source[sizeof images->source];
     pthread_mutex_lock(&images->lock);
@@ -88,31 +105,35 @@ static void forward(struct images *images, const ROS(std_msgs, Header) * origin,
 
     header->stamp = ros_time_nanoseconds(origin->stamp);
     struct error problem;
-    bool sent = (!images->follows_daemon || connect_to_source(images, source, &problem)) &&
+    bool sent = check_not_depth(images, header->encoding, &problem) &&
+                (!images->follows_daemon || connect_to_source(images, source, &problem)) &&
                 push(images, header, data, &problem);
+    int64_t lost =
+        reliable ? 0 : losses_before(&images->losses, header->stamp, network_overflows());
 
     pthread_mutex_lock(&images->lock);
+    images->health.dropped += lost;
     ++*(sent ? &images->health.forwarded : &images->health.dropped);
     fail(&images->health.problem, "%s", sent ? "" : problem.message);
     pthread_mutex_unlock(&images->lock);
 }
 
 /* The daemon judges encodings and sizes, and its `status` tells of those that it refuses. */
-static void received(void *context, const struct ros_type *type, const void *message)
+static void received(void *context, const struct delivery *delivery)
 {
-    if (type == &ros_compressed_image) {
-        const ROS(sensor_msgs, CompressedImage) *image = message;
+    if (delivery->type == &ros_compressed_image) {
+        const ROS(sensor_msgs, CompressedImage) *image = delivery->message;
         struct frame_header header = {.encoding = FRAME_ENCODED_IMAGE};
-        forward(context, &image->header, &header, &image->data);
+        forward(context, &image->header, &header, &image->data, delivery->qos.reliable);
         return;
     }
-    const ROS(sensor_msgs, Image) *image = message;
+    const ROS(sensor_msgs, Image) *image = delivery->message;
     struct frame_header header = {.width = image->width,
                                   .height = image->height,
                                   .stride = image->step,
                                   .flags = image->is_bigendian ? FRAME_BIG_ENDIAN : 0};
     snprintf(header.encoding, sizeof header.encoding, "%s", image->encoding);
-    forward(context, &image->header, &header, &image->data);
+    forward(context, &image->header, &header, &image->data, delivery->qos.reliable);
 }
 
 static bool start(struct images *images, const struct ros_node *node,
@@ -123,7 +144,8 @@ static bool start(struct images *images, const struct ros_node *node,
         .types = types, .depth = RECEIVE_DEPTH, .received = received, .context = images};
     images->context = zmq_ctx_new();
     images->follows_daemon = !settings->endpoint;
-    if (settings->endpoint && !connect_to(images, settings->endpoint, error))
+    if (!ros_names_resolve(node->names, settings->topic, &images->topic, error) ||
+        (settings->endpoint && !connect_to(images, settings->endpoint, error)))
         return false;
     images->subscription = subscription_new(node, settings->topic, &subscriber, error);
     return images->subscription;
@@ -175,9 +197,18 @@ images_header(struct images *images, int64_t stamp, char frame_id[MAX_FRAME_ID_B
 
 void images_health(struct images *images, struct image_health *health)
 {
+    int64_t overflows = images->subscription ? network_overflows() : 0;
+    double now = clock_seconds(CLOCK_MONOTONIC);
     pthread_mutex_lock(&images->lock);
+    if (overflows > images->health.overflows)
+        images->warn_until = now + OVERFLOW_WARNING_SECONDS;
+    images->health.overflows = overflows;
     *health = images->health;
+    if (now < images->warn_until)
+        fail(&health->problem,
+             "images on %s overflow the socket's buffer, and best-effort ones are lost: run sysctl "
+             "-w net.core.rmem_max=8388608 and restart the bridge, or use a compressed topic",
+             images->topic.name);
     pthread_mutex_unlock(&images->lock);
-    if (images->subscription)
-        subscription_check(images->subscription, &health->problem);
+    subscription_check(images->subscription, &health->problem);
 }

@@ -1,10 +1,7 @@
 /* From ROS to roomd: forwards an image topic to the daemon's `zmq:` source. */
 #pragma once
 
-#include "clients/ros2/ros.h"
-#include "wire/feed.h"
-
-enum { MAX_FRAME_ID_BYTES = 256 };
+#include "clients/ros2/robot.h"
 
 struct image_settings {
     const char *topic;    /* NULL when roomd has a camera of its own */
@@ -27,8 +24,9 @@ ROS(std_msgs, Header)
 images_header(struct images *images, int64_t stamp, char frame_id[MAX_FRAME_ID_BYTES]);
 
 struct image_health {
-    int64_t forwarded, dropped;
-    struct error problem; /* empty when all is well */
+    int64_t forwarded, dropped; /* the latter by the bridge, or on the way to it */
+    int64_t overflows;          /* datagrams that found the socket's buffer full */
+    struct error problem;       /* empty when all is well */
 };
 
 void images_health(struct images *images, struct image_health *health);

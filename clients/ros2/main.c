@@ -1,6 +1,12 @@
-/* roomd-ros2: the bridge between roomd and ROS 2. This thread relays labels and health. */
+/* roomd-ros2: the bridge between roomd and ROS 2. This thread relays what the daemon publishes;
+ * each input has a thread of its own. */
 #include "clients/ros2/diagnostics.h"
+#include "clients/ros2/hints.h"
+#include "clients/ros2/markers.h"
+#include "clients/ros2/node/clock.h"
+#include "clients/ros2/node/network.h"
 #include "clients/ros2/rooms.h"
+#include "clients/ros2/settings.h"
 #include "core/base/file.h"
 #include "core/base/options.h"
 #include "wire/folders.h"
@@ -8,185 +14,184 @@
 #include "wire/stop_signals.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#define COMMAND "roomd-ros2"
-#define DIAGNOSTICS_PERIOD 1.0
+#define REPORT_PERIOD 1.0
 #define FAREWELL_TIMEOUT DDS_MSECS(200)
 
-struct settings {
-    struct address address;
-    const char *namespace, *state;
-    struct image_settings images;
-    struct hint_settings hints;
-    char poses_path[PATH_MAX + sizeof POSES_FILE];
+/* All that is made afresh when the machine's address changes: Cyclone DDS reads it only once. */
+struct session {
+    struct ros_node node;
+    struct ros_clock clock;
+    struct images *images;
+    struct robot *robot;
+    struct room_topics rooms;
+    struct hint_topics hints;
+    struct location_topics location;
+    struct markers markers;
+    struct diagnostics diagnostics;
 };
 
 struct bridge {
-    struct ros_node node;
+    struct bridge_settings settings;
+    int stop_fd;
     struct feed *feed;
-    struct room_topics rooms;
-    struct diagnostics diagnostics;
-    struct images *images;
-    struct hint_relay *hints;
+    struct sender *sender;
+    struct seeding seeding;
+    struct session session;
 };
 
-static int check_settings(const struct settings *settings)
+static bool session_open(struct bridge *bridge, struct error *error)
 {
-    const struct pose_settings *poses = &settings->hints.poses;
-    if (settings->images.endpoint && !settings->images.topic)
-        return usage_error(COMMAND, "--frames needs --image");
-    const char *publish = address_given(&settings->address, CHANNEL_PUBLISH);
-    if (settings->images.topic && !settings->images.endpoint && publish &&
-        !strncmp(publish, "tcp:", 4))
-        return usage_error(COMMAND, "--image needs --frames when the daemon is reached over TCP");
-    if (*poses->map && !settings->hints.pose_topic)
-        return usage_error(COMMAND, "--map needs --pose");
-    if (strlen(poses->map) >= MAX_POSE_NAME_BYTES ||
-        strlen(poses->map_frame) >= MAX_POSE_NAME_BYTES)
-        return usage_error(COMMAND, "--map and --map-frame take at most %d bytes",
-                           MAX_POSE_NAME_BYTES - 1);
-    return OPTIONS_PROCEED;
-}
-
-static int read_settings(struct settings *settings, int argc, char **argv)
-{
-    const char *namespace = getenv("ROS_NAMESPACE");
-    *settings = (struct settings){.namespace = namespace ? namespace : "",
-                                  .images = {.frame_id = "camera"},
-                                  .hints = {.poses = {.map = "", .map_frame = "map"}}};
-    struct pose_settings *poses = &settings->hints.poses;
-    long capacity = 100000;
-    bool version = false;
-    const struct option_spec options[] = {
-        {"namespace", "NAME", "put topics under this namespace (default: ROS_NAMESPACE)",
-         .text = &settings->namespace},
-        {"image", "TOPIC", "forward this Image or CompressedImage topic to the daemon",
-         .text = &settings->images.topic},
-        {"frames", "ENDPOINT", "the daemon's zmq: source, if that is not an ipc endpoint",
-         .text = &settings->images.endpoint},
-        {"frame-id", "NAME", "the camera's frame when there is no --image (default: camera)",
-         .text = &settings->images.frame_id},
-        {"pose", "TOPIC",
-         "add poses to hints, from this Odometry, PoseStamped or PoseWithCovarianceStamped topic",
-         .text = &settings->hints.pose_topic},
-        {"map", "NAME", "the saved map that the robot localises in; its poses outlast a restart",
-         .text = &poses->map},
-        {"map-frame", "NAME", "that map's frame (default: map)", .text = &poses->map_frame},
-        {"state", "DIR", "where poses are kept (default: ~/.local/state/roomd)",
-         .text = &settings->state},
-        {"max-poses", "N", "keep this many poses (default: 100000)", .integer = &capacity,
-         .minimum = 1, .maximum = 1e7},
-        PUBLISH_OPTION_SPEC(&settings->address),
-        KEY_OPTION_SPECS(&settings->address),
-        {"version", NULL, "show the version", .flag = &version},
-        {0},
-    };
-    const struct usage usage = {
-        .command = COMMAND,
-        .description =
-            "Bridges roomd and ROS 2, in the domain ROS_DOMAIN_ID. Publishes roomd/room,\n"
-            "roomd/classification, roomd/hint and /diagnostics.",
-        .options = options};
-    int status = options_parse(&usage, argc, argv, NULL);
-    poses->capacity = capacity;
-    if (status == OPTIONS_PROCEED && version)
-        return puts(COMMAND " " ROOMD_VERSION) < 0 ? EXIT_FAILED : EXIT_DONE;
-    return status == OPTIONS_PROCEED ? check_settings(settings) : status;
-}
-
-static bool place_poses(struct settings *settings, struct error *error)
-{
-    char usual[PATH_MAX];
-    if (!settings->state && !user_state_folder(usual, error))
+    struct bridge_settings *settings = &bridge->settings;
+    struct session *session = &bridge->session;
+    const struct ros_node *node = &session->node;
+    const char *map_frame = settings->robot.map_frame;
+    if (!ros_node_open(&session->node, &settings->names, error) ||
+        !ros_clock_open(&session->clock, node, settings->use_sim_time, error) ||
+        !room_topics_open(&session->rooms, node, error) ||
+        !hint_topics_open(&session->hints, node, map_frame, error) ||
+        !location_topics_open(&session->location, node, map_frame,
+                              settings->seed ? &bridge->seeding : NULL, error) ||
+        !markers_open(&session->markers, node, &settings->address, map_frame, error) ||
+        !diagnostics_open(&session->diagnostics, node, error))
         return false;
-    const char *folder = settings->state ? settings->state : usual;
-    snprintf(settings->poses_path, sizeof settings->poses_path, "%s/" POSES_FILE, folder);
-    settings->hints.poses.path = settings->poses_path;
-    return folder_make(folder, 0750, error);
+    session->robot = robot_new(node, &settings->robot, bridge->sender, error);
+    if (session->robot)
+        session->images = images_new(node, &settings->images, &settings->address, error);
+    return session->images;
 }
 
-static bool bridge_open(struct bridge *bridge, struct settings *settings, struct error *error)
+static void session_close(struct session *session)
 {
-    const struct ros_node *node = &bridge->node;
-    if ((settings->hints.pose_topic && !place_poses(settings, error)) ||
-        !ros_node_open(&bridge->node, settings->namespace, error) ||
-        !room_topics_open(&bridge->rooms, node, error) ||
-        !diagnostics_open(&bridge->diagnostics, node, error))
-        return false;
-    bridge->images = images_new(node, &settings->images, &settings->address, error);
-    if (!bridge->images)
-        return false;
-    bridge->hints =
-        hint_relay_new(node, &settings->hints, &settings->address, bridge->images, error);
-    if (!bridge->hints)
-        return false;
-    bridge->feed = feed_new(&settings->address, 1U << TOPIC_ROOM, error);
-    return bridge->feed;
+    images_free(session->images);
+    robot_free(session->robot);
+    markers_close(&session->markers);
+    ros_clock_close(&session->clock);
+    ros_node_close(&session->node);
+    *session = (struct session){0};
 }
 
-static void bridge_close(struct bridge *bridge)
+static void report_health(struct session *session, const struct feed_view *daemon)
 {
-    feed_free(bridge->feed);
-    hint_relay_free(bridge->hints);
-    images_free(bridge->images);
-    ros_node_close(&bridge->node);
+    struct bridge_health health = {.seeds = session->location.seeds};
+    struct error *problem = &health.problem;
+    robot_view(session->robot, &health.robot);
+    images_health(session->images, &health.images);
+    health.unheard = !ros_domain_check(&session->node.domain, problem);
+    if (!health.unheard && subscription_check(session->clock.subscription, problem) &&
+        robot_check(session->robot, problem))
+        *problem =
+            *health.images.problem.message ? health.images.problem : session->location.problem;
+    diagnostics_publish(&session->diagnostics, ros_clock_now(&session->clock), daemon, &health);
 }
 
-static void report_health(struct bridge *bridge, const struct feed_view *daemon)
+static void translate(struct session *session, const struct feed_view *daemon,
+                      const struct feed_message *message)
 {
-    struct image_health images;
-    struct pose_health poses;
-    images_health(bridge->images, &images);
-    hint_relay_health(bridge->hints, &poses);
-    diagnostics_publish(&bridge->diagnostics, daemon, &images, &poses);
-}
-
-static void relay(struct bridge *bridge, int stop_fd)
-{
-    const struct feed_view *daemon = feed_view(bridge->feed);
-    double report_due = clock_seconds(CLOCK_MONOTONIC) + DIAGNOSTICS_PERIOD;
-    bool had_status = false;
-    for (struct feed_message message; feed_next(bridge->feed, stop_fd, report_due, &message);) {
-        if (message.fields && message.topic == TOPIC_ROOM)
-            room_topics_classify(&bridge->rooms, bridge->images, message.fields);
-        else if (message.fields)
-            images_follow(bridge->images, message.fields);
-        room_topics_latch(&bridge->rooms, field_text(daemon->room, "room"));
-
-        double now = clock_seconds(CLOCK_MONOTONIC);
-        if (now >= report_due || had_status != (daemon->status != NULL)) {
-            report_health(bridge, daemon);
-            report_due = now + DIAGNOSTICS_PERIOD;
-            had_status = daemon->status;
-        }
+    if (message->topic == TOPIC_ROOM) {
+        room_topics_classify(&session->rooms, session->images, message->fields);
+        return;
+    }
+    struct robot_view robot;
+    robot_view(session->robot, &robot);
+    if (message->topic == TOPIC_POSE) {
+        location_topics_publish(&session->location, daemon, message, &robot);
+    } else if (message->topic == TOPIC_HINT) {
+        hint_topics_publish(&session->hints, session->images, message->fields, &robot);
+    } else {
+        images_follow(session->images, message->fields);
+        markers_follow(&session->markers, message->fields,
+                       *robot.map ? robot.map : session->location.map_name);
     }
 }
 
-/* Subscribers keep the last room that they heard, so take it back. */
-static void say_farewell(struct bridge *bridge)
+/* False at a stop signal; true when the machine has a new address. While it has none, the session
+ * goes on: only the sockets that it has can reach the nodes that knew the old one. */
+static bool relay(struct bridge *bridge)
 {
-    room_topics_latch(&bridge->rooms, "");
-    report_health(bridge, &(struct feed_view){.problem = {COMMAND " has stopped"}});
-    dds_wait_for_acks(bridge->rooms.room, FAREWELL_TIMEOUT);
+    struct session *session = &bridge->session;
+    const struct feed_view *daemon = feed_view(bridge->feed);
+    double report_due = clock_seconds(CLOCK_MONOTONIC) + REPORT_PERIOD;
+    bool had_status = false;
+    for (struct feed_message message;
+         feed_next(bridge->feed, bridge->stop_fd, report_due, &message);) {
+        bool has_status = daemon->status;
+        sender_follow(bridge->sender);
+        if (has_status && !had_status)
+            robot_greet_daemon(session->robot);
+        if (message.fields)
+            translate(session, daemon, &message);
+        room_topics_latch(&session->rooms, field_text(daemon->room, "room"));
+        location_topics_expire(&session->location);
+
+        double now = clock_seconds(CLOCK_MONOTONIC);
+        if (now >= report_due || had_status != has_status) {
+            if (network_refresh() && network_is_up())
+                return true;
+            report_health(session, daemon);
+            report_due = now + REPORT_PERIOD;
+            had_status = has_status;
+        }
+    }
+    return false;
+}
+
+/* Subscribers keep the last room that they heard, so take it back. */
+static void say_farewell(struct session *session)
+{
+    room_topics_latch(&session->rooms, "");
+    report_health(session, &(struct feed_view){.problem = {"roomd-ros2 has stopped"}});
+    dds_wait_for_acks(session->rooms.room, FAREWELL_TIMEOUT);
+}
+
+/* The daemon takes the file over by itself if it is in the daemon's own state folder. */
+static void point_out_old_poses(const char *folder)
+{
+    char usual[PATH_MAX], path[PATH_MAX];
+    struct error ignored;
+    if ((folder || user_state_folder(usual, &ignored)) &&
+        path_join(path, folder ? folder : usual, "poses.sqlite", &ignored) && !access(path, F_OK))
+        log_format(LOG_WARNING,
+                   "the poses in %s are not in use: move that file into roomd's state folder, "
+                   "beside places.db, and restart roomd",
+                   path);
+}
+
+static bool run(struct bridge *bridge, struct error *error)
+{
+    point_out_old_poses(bridge->settings.state);
+    if (!stop_signals_catch(&bridge->stop_fd, error))
+        return false;
+    bridge->feed = feed_new(&bridge->settings.address,
+                            1U << TOPIC_ROOM | 1U << TOPIC_POSE | 1U << TOPIC_HINT, error);
+    bridge->sender = bridge->feed ? sender_new(bridge->feed, error) : NULL;
+    network_refresh();
+    while (bridge->sender && session_open(bridge, error)) {
+        if (!relay(bridge)) {
+            say_farewell(&bridge->session);
+            return true;
+        }
+        log_line(LOG_NOTICE, "this machine's address has changed: joining ROS 2 again");
+        session_close(&bridge->session);
+    }
+    return false;
 }
 
 int main(int argc, char **argv)
 {
-    struct settings settings;
-    int status = read_settings(&settings, argc, argv), stop_fd;
-    if (status != OPTIONS_PROCEED)
-        return status;
-    struct bridge bridge = {0};
+    static struct bridge bridge;
     struct error error;
-    bool ok = stop_signals_catch(&stop_fd, &error) && bridge_open(&bridge, &settings, &error);
-    if (ok) {
-        relay(&bridge, stop_fd);
-        say_farewell(&bridge);
-    } else {
-        log_line(LOG_ERR, error.message);
+    int status = bridge_settings_read(&bridge.settings, argc, argv);
+    if (status == OPTIONS_PROCEED) {
+        status = run(&bridge, &error) ? EXIT_DONE : EXIT_FAILED;
+        if (status == EXIT_FAILED)
+            log_line(LOG_ERR, error.message);
     }
-    bridge_close(&bridge);
-    return ok ? EXIT_DONE : EXIT_FAILED;
+    session_close(&bridge.session);
+    sender_free(bridge.sender);
+    feed_free(bridge.feed);
+    bridge_settings_release(&bridge.settings);
+    return status;
 }

@@ -1,29 +1,44 @@
-# roomd-ros2 is built and installed wherever Cyclone DDS is there for the target.
-BUILD_PACKAGES += cyclonedds-dev cyclonedds-tools
-HAS_CYCLONE := $(and $(shell command -v idlc),$(filter /%,$(shell $(CC) -print-file-name=libddsc.so 2>/dev/null)))
+# roomd-ros2 is built and installed wherever Cyclone DDS 0.10 or later is there for the target.
+# Ubuntu 22.04 has 0.8, so the one of a sourced ROS 2 comes first.
+BUILD_PACKAGES += cyclonedds-dev cyclonedds-tools libyaml-dev
+CYCLONE_PREFIX ?= $(patsubst %/bin/idlc,%,$(firstword $(wildcard /opt/ros/$(ROS_DISTRO)/bin/idlc) /usr))
+IDLC := $(CYCLONE_PREFIX)/bin/idlc
+CYCLONE_FOLDERS := $(addprefix $(CYCLONE_PREFIX)/lib,/$(MACHINE) /)
+ifneq ($(CYCLONE_PREFIX),/usr)
+CYCLONE_CPPFLAGS := -isystem $(CYCLONE_PREFIX)/include -isystem $(CYCLONE_PREFIX)/include/CycloneDDS
+CYCLONE_LDFLAGS := $(foreach folder,$(CYCLONE_FOLDERS),-L$(folder) -Wl,-rpath,$(folder))
+endif
+CYCLONE_LIBRARY := $(firstword $(wildcard $(CYCLONE_FOLDERS:%=%/libddsc.so)))
+HAS_CYCLONE := $(and $(CYCLONE_LIBRARY),$(shell $(IDLC) -h 2>&1 | grep -E '^ +-t '))
 
 ROS2_MESSAGES := $(BUILD)/clients/ros2/messages
 
 # Without XTypes type information (-t), endpoints match by name alone, as those of ROS 2 do.
 $(ROS2_MESSAGES).c $(ROS2_MESSAGES).h &: clients/ros2/messages.idl
 	@mkdir -p $(@D)
-	idlc -t -x final -o $(@D) $<
+	$(IDLC) -t -x final -o $(@D) $<
 
 $(ROS2_MESSAGES).o: $(ROS2_MESSAGES).c
 	$(COMPILE) -c -o $@ $<
 
-$(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard clients/ros2/*.c)) generated-headers: $(ROS2_MESSAGES).h
+$(call objects,clients/ros2) generated-headers: $(ROS2_MESSAGES).h
+$(call objects,clients/ros2) $(ROS2_MESSAGES).o: PROJECT_CPPFLAGS += $(CYCLONE_CPPFLAGS)
 
 $(BUILD)/roomd-ros2: $(call objects,clients/ros2) $(ROS2_MESSAGES).o $(ARCHIVES)
-	$(LINK) -lddsc
+	$(LINK) $(CYCLONE_LDFLAGS) -lddsc -lyaml
 
-$(BUILD)/tests/unit/test_poses: $(call objects,clients/ros2/poses)
+$(BUILD)/tests/unit/test_seeding: $(BUILD)/obj/clients/ros2/seeding.o
 
 ifneq ($(HAS_CYCLONE),)
 all: $(BUILD)/roomd-ros2
 INSTALLED += $(call into,$(BINDIR),$(BUILD)/roomd-ros2)
 INSTALLED += $(call into,$(UNITDIR),clients/ros2/roomd-ros2.service)
 INSTALLED += $(call into,$(SYSCONFDIR)/roomd,clients/ros2/ros2.env)
-INSTALLED += $(foreach file,package.xml CMakeLists.txt msg/Hint.msg,\
-    clients/ros2/roomd_msgs/$(file):$(DATADIR)/roomd/ros2/roomd_msgs/$(file))
+INSTALLED += $(foreach file,$(wildcard $(addprefix clients/ros2/roomd_*/,*.* */*.*)),\
+    $(file):$(file:clients/%=$(DATADIR)/roomd/%))
+else
+all: no-ros2
+no-ros2:
+	@echo "roomd-ros2 is left out: it needs Cyclone DDS 0.10 or later. See docs/installing.md." >&2
+.PHONY: no-ros2
 endif

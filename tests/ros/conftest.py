@@ -1,16 +1,25 @@
 """Everything here runs under tests/rigs/loopback-run: use `make ros-test`."""
 import os
+from contextlib import closing
 
 import pytest
 
-from ros.peer.fastdds import Peer, require_loopback_only
+from ros.network import ADDRESS, Network
+from ros.peer.fastdds import Peer
 from support.background import start_process  # noqa: F401
 from tours import Tours
 
 
+@pytest.fixture(scope="session")
+def network():
+    with closing(Network()) as network:
+        yield network
+
+
 @pytest.fixture(autouse=True)
-def no_ros_settings(monkeypatch):
-    require_loopback_only()
+def a_plain_robot(monkeypatch, network):
+    network.set_address(ADDRESS)
+    monkeypatch.delenv("RMW_IMPLEMENTATION", raising=False)
     for variable in [name for name in os.environ if name.startswith(("ROS_", "CYCLONEDDS_"))]:
         monkeypatch.delenv(variable)
 
@@ -25,8 +34,8 @@ def start_bridge(start_process, program):  # noqa: F811
 def start_peer(build):
     peers = []
 
-    def start(domain=0):
-        peers.append(Peer(build, domain))
+    def start(*arguments, **options):
+        peers.append(Peer(build, *arguments, **options))
         return peers[-1]
 
     yield start

@@ -1,7 +1,7 @@
 """A real ROS 1 master on the loopback interface."""
 import socket
 
-from ros.peer.fastdds import require_loopback_only
+from ros.network import require_private_network
 from support.background import Background
 from support.daemon import wait_until
 
@@ -15,7 +15,7 @@ def ros1_environment(home):
 
 
 def start_master(start=Background):
-    require_loopback_only()
+    require_private_network()
     master = start("rosmaster", "--core")
 
     def listens():

@@ -1,18 +1,14 @@
 """roomd-ros2 between a real daemon and Fast DDS: labels and health out, images in."""
 import signal
-import subprocess
 
 import numpy as np
 import pytest
 
-from ros.robot import (CLASSIFICATION, COMPRESSED, DIAGNOSTICS, ERROR, IMAGE, OK, STALE, STRING,
-                       WARN, RosRobot, encoded, nanoseconds, raw_image, status_when)
+from ros.robot import (CLASSIFICATION, COMPRESSED, DIAGNOSTICS, ERROR, IMAGE, OK, POSE, STALE,
+                       STRING, WARN, RosRobot, encoded, nanoseconds, raw_image, room_becomes,
+                       status_when, values)
 from support.daemon import wait_until
 from support.drives import KITCHEN
-
-
-def room_becomes(rooms, name):
-    rooms.next(lambda message: message["data"] == name)
 
 
 def daemon_becomes(diagnostics, level):
@@ -47,8 +43,7 @@ def test_room_and_health_follow_the_daemon(start_daemon, sim_model, start_bridge
     for end in (signal.SIGTERM, signal.SIGKILL, signal.SIGSTOP):
         daemon = start_daemon("--model", sim_model, "--source", KITCHEN)
         room_becomes(rooms, "kitchen")
-        values = {each["key"]: each["value"] for each in daemon_becomes(diagnostics, OK)["values"]}
-        assert values["run"] == daemon.ask("status")["run"]
+        assert values(daemon_becomes(diagnostics, OK))["run"] == daemon.ask("status")["run"]
         daemon.process.send_signal(end)
         room_becomes(rooms, "")
         daemon_becomes(diagnostics, STALE)
@@ -86,29 +81,16 @@ def test_domains_and_namespaces_keep_robots_apart(start_bridge, start_peer):
         assert daemon["name"] == f"{namespace}/roomd: daemon"
         assert bridge["message"] in ("ok", f"nothing publishes /{namespace}/eye")
     for namespace, peer in peers.items():
-        assert set(peer.endpoints) == {"rt/diagnostics"} | {
-            f"rt/{namespace}/roomd/{name}" for name in ("room", "classification", "hint")}
-
-
-def test_localhost_only_opens_no_other_interface(top, program):
-    """In a namespace of its own, whose second interface leads nowhere."""
-    script = """ip link add here type veth peer name there; ip address add 192.0.2.1/24 dev here
-                ip link set here up; ip link set there up
-                trace='<Tracing><Verbosity>config</Verbosity><Out>stdout</Out></Tracing>'
-                CYCLONEDDS_URI=$trace "$@" --image 1 2>&1 | grep 'selected interfaces:'"""
-    for variable, interface in [("ROS_LOCALHOST_ONLY=0", "here"), ("ROS_LOCALHOST_ONLY=1", "lo"),
-                                ("ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST", "lo")]:
-        chosen = subprocess.check_output(
-            [top / "tests/rigs/loopback-run", "sh", "-ec", script, "sh", "env", variable,
-             *program("roomd-ros2").command], text=True)
-        assert f"selected interfaces: {interface} " in chosen
+        assert set(peer.endpoints) == {"rt/diagnostics", "ros_discovery_info"} | {
+            f"rt/{namespace}/roomd/{name}" for name in (
+                "room", "classification", "hint", "loop_closure", "pose", "map", "markers")}
 
 
 @pytest.mark.parametrize("arguments, domain, status, cause", [
     ((), "seven", 1, "ROS_DOMAIN_ID"), ((), "233", 1, "ROS_DOMAIN_ID"),
     (("--namespace", "my-robot"), "0", 1, "my-robot"), (("--image", "a//b"), "0", 1, "a//b"),
-    (("--publish", "nonsense"), "0", 1, "nonsense"), (("--map", "flat"), "0", 2, "--pose"),
-    (("--pose", "pose", "--state", "/dev/null/x"), "0", 1, "/dev/null")])
+    (("--publish", "nonsense"), "0", 1, "nonsense"), (("--seed",), "0", 2, "--pose"),
+    (("--map", "a\tb\a"), "0", 1, "map")])
 def test_bad_settings_are_named(program, monkeypatch, arguments, domain, status, cause):
     monkeypatch.setenv("ROS_DOMAIN_ID", domain)
     assert cause in program("roomd-ros2")(*arguments, status=status).stderr
@@ -179,6 +161,7 @@ def test_diagnostics_say_why_no_images_arrive(start_daemon, sim_model, start_bri
     robot = RosRobot(start_peer())
     robot.peer.advertise("/chatter", STRING)
     assert complains("bridge", "/chatter has the wrong type")["level"] == WARN
+    robot.peer.advertise("/chatter", POSE)
     daemon_becomes(robot.diagnostics, OK)
     robot.send(raw_image(flat.pictures[0]))
     complains("bridge", "zmq:ipc://")
@@ -191,3 +174,17 @@ def test_diagnostics_say_why_no_images_arrive(start_daemon, sim_model, start_bri
         robot.send(raw_image(flat.pictures[0][::4, ::4], "32FC1"))
         return "32FC1" in str(robot.diagnostics.drain())
     wait_until(is_refused, "the daemon to name the encoding")
+
+
+def test_depth_images_are_refused_by_their_topic(start_daemon, sim_model, start_bridge, start_peer,
+                                                 frames_source, flat):
+    start_daemon("--model", sim_model, "--source", frames_source)
+    start_bridge("--image", "camera/depth/image_rect_raw")
+    robot = RosRobot(start_peer())
+    robot.publish_image = robot.peer.advertise("/camera/depth/image_rect_raw", IMAGE)
+
+    def is_refused():
+        robot.send(raw_image(flat.pictures[0].astype("u2"), "16UC1"))
+        return "has depth images" in str(robot.diagnostics.drain())
+    wait_until(is_refused, "the bridge to name the cause")
+    assert not robot.labels.drain()

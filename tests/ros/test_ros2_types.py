@@ -17,6 +17,9 @@ PUBLISHED_HASHES = {
     robot.ODOMETRY: "3cc97dc7fb7502f8714462c526d369e35b603cfc34d946e3f2eda2766dfec6e0",
     robot.POSE: "10f3786d7d40fd2b54367835614bff85d4ad3b5dab62bf8bca0cc232d73b4cd8",
     robot.ESTIMATE: "26432f9803e43727d3c8f668d1fdb3c630f548af631e2f4e31382371bfea3b6e",
+    robot.TRANSFORMS: "e369d0f05a23ae52508854b66f6aa0437f3449d652e8cbf22d5abe85d020f087",
+    robot.CLOCK: "692f7a66e93a3c83e71765d033b60349ba68023a8c689a79e48078bcb5c58564",
+    robot.MARKERS: "86cb8800b6fb05b5eff1abd7a56f62a5641d3ae9a1c29e78e67e704f1d067dcf",
 }
 
 
@@ -25,12 +28,13 @@ def test_standard_messages_have_the_fields_of_ros2(kind):
     assert type_hash(kind) == "RIHS01_" + PUBLISHED_HASHES[kind]
 
 
-def test_the_interface_package_defines_the_hint_that_is_sent(top):
+@pytest.mark.parametrize("kind", [robot.HINT, robot.LOOP_CLOSURE])
+def test_the_interface_package_defines_what_is_sent(top, kind):
     folder = top / "clients/ros2/roomd_msgs"
-    hint = parse_message_file("roomd_msgs", folder / "msg/Hint.msg")
+    hint = parse_message_file("roomd_msgs", top / f"clients/ros2/{kind}.msg")
     assert [(field.name, str(field.type)) for field in hint.fields] == [
         (field.name, field.type.replace("/msg", "").replace("double", "float64"))
-        for field in TYPES[robot.HINT]]
+        for field in TYPES[kind]]
     assert all(getattr(robot, constant.name) == constant.value for constant in hint.constants)
     assert {field.type.pkg_name for field in hint.fields} - {None} == {
         dependency.name for dependency in parse_package(str(folder)).build_depends}
@@ -39,13 +43,19 @@ def test_the_interface_package_defines_the_hint_that_is_sent(top):
 @pytest.mark.parametrize("image, pose", [(robot.IMAGE, robot.ODOMETRY), (robot.IMAGE, robot.POSE),
                                          (robot.COMPRESSED, robot.ESTIMATE)])
 def test_every_endpoint_announces_its_type_and_hash(start_bridge, start_peer, image, pose):
-    start_bridge("--image", "image", "--pose", "pose")
+    start_bridge("--image", "image", "--pose", "pose", "--tf", "--use-sim-time", "--seed")
     peer = start_peer()
     peer.advertise("/image", image)
     peer.advertise("/pose", pose)
+    peer.advertise("/tf", robot.TRANSFORMS)
+    peer.advertise("/clock", robot.CLOCK)
     kinds = {"rt/roomd/room": robot.STRING, "rt/roomd/classification": robot.CLASSIFICATION,
              "rt/roomd/hint": robot.HINT, "rt/diagnostics": robot.DIAGNOSTICS,
-             "rt/image": image, "rt/pose": pose}
+             "rt/image": image, "rt/pose": pose, "rt/tf": robot.TRANSFORMS,
+             "rt/clock": robot.CLOCK, "rt/roomd/loop_closure": robot.LOOP_CLOSURE,
+             "rt/roomd/pose": robot.ESTIMATE, "rt/initialpose": robot.ESTIMATE,
+             "rt/roomd/map": robot.STRING, "rt/roomd/markers": robot.MARKERS}
     expected = {topic: (dds_name(kind), f"typehash={type_hash(kind)};")
                 for topic, kind in kinds.items()}
+    expected["ros_discovery_info"] = (dds_name(robot.GRAPH), robot.GRAPH_HASH)
     wait_until(lambda: peer.endpoints == expected, "the bridge's endpoints")

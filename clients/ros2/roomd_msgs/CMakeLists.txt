@@ -7,7 +7,7 @@ find_package(builtin_interfaces REQUIRED)
 find_package(geometry_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
-rosidl_generate_interfaces(${PROJECT_NAME} "msg/Hint.msg"
+rosidl_generate_interfaces(${PROJECT_NAME} "msg/Hint.msg" "msg/LoopClosure.msg"
   DEPENDENCIES builtin_interfaces geometry_msgs std_msgs)
 
 ament_export_dependencies(rosidl_default_runtime)

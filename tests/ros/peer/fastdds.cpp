@@ -97,11 +97,11 @@ struct Peer : DomainParticipantListener {
     }
 };
 
-template <class Qos> static Qos profile(Qos qos, bool reliable, bool latched, int depth)
+template <class Qos> static Qos profile(Qos qos, bool reliable, bool latched)
 {
     qos.reliability().kind = reliable ? RELIABLE_RELIABILITY_QOS : BEST_EFFORT_RELIABILITY_QOS;
     qos.durability().kind = latched ? TRANSIENT_LOCAL_DURABILITY_QOS : VOLATILE_DURABILITY_QOS;
-    qos.history().depth = depth;
+    qos.history().depth = 10;
     qos.endpoint().history_memory_policy = rtps::PREALLOCATED_WITH_REALLOC_MEMORY_MODE;
     qos.data_sharing().off();
     return qos;
@@ -109,16 +109,22 @@ template <class Qos> static Qos profile(Qos qos, bool reliable, bool latched, in
 
 extern "C" {
 
-Peer *peer_open(int domain, Discovered discovered)
+// With no `initial_peer` it is found by multicast. With `only_interface` it uses no other.
+Peer *peer_open(int domain, const char *initial_peer, const char *only_interface,
+                Discovered discovered)
 {
-    DomainParticipantQos qos; // unicast UDP on 127.0.0.1: no multicast, no shared memory
-    rtps::Locator_t loopback;
-    rtps::IPLocator::setIPv4(loopback, "127.0.0.1");
-    qos.wire_protocol().builtin.metatrafficUnicastLocatorList.push_back(loopback);
-    qos.wire_protocol().builtin.initialPeersList.push_back(loopback);
-    qos.transport().use_builtin_transports = false;
-    qos.transport().user_transports.push_back(
-        std::make_shared<eprosima::fastdds::rtps::UDPv4TransportDescriptor>());
+    DomainParticipantQos qos;
+    if (initial_peer) {
+        rtps::Locator_t any, address;
+        rtps::IPLocator::setIPv4(address, initial_peer);
+        qos.wire_protocol().builtin.metatrafficUnicastLocatorList.push_back(any);
+        qos.wire_protocol().builtin.initialPeersList.push_back(address);
+    }
+    auto udp = std::make_shared<eprosima::fastdds::rtps::UDPv4TransportDescriptor>();
+    if (only_interface)
+        udp->interfaceWhiteList.push_back(only_interface);
+    qos.transport().use_builtin_transports = false; // no shared memory
+    qos.transport().user_transports.push_back(udp);
     auto *peer = new Peer;
     peer->discovered = discovered;
     peer->participant = DomainParticipantFactory::get_instance()->create_participant(
@@ -133,21 +139,22 @@ void peer_close(Peer *peer)
     delete peer;
 }
 
-DataReader *peer_subscribe(Peer *peer, const char *topic, const char *type, bool latched, int depth,
-                           Received received)
+DataReader *peer_subscribe(Peer *peer, const char *topic, const char *type, bool latched,
+                           const char *user_data, Received received)
 {
+    DataReaderQos qos = profile(DATAREADER_QOS_DEFAULT, true, latched);
+    qos.user_data().setValue({user_data, user_data + strlen(user_data)});
     peer->receivers.emplace_back().received = received;
     return peer->participant->create_subscriber(SUBSCRIBER_QOS_DEFAULT)
-        ->create_datareader(peer->topic(topic, type),
-                            profile(DATAREADER_QOS_DEFAULT, true, latched, depth),
-                            &peer->receivers.back());
+        ->create_datareader(peer->topic(topic, type), qos, &peer->receivers.back());
 }
 
-DataWriter *peer_advertise(Peer *peer, const char *topic, const char *type, bool reliable)
+DataWriter *peer_advertise(Peer *peer, const char *topic, const char *type, bool reliable,
+                           bool latched)
 {
     return peer->participant->create_publisher(PUBLISHER_QOS_DEFAULT)
         ->create_datawriter(peer->topic(topic, type),
-                            profile(DATAWRITER_QOS_DEFAULT, reliable, false, 10));
+                            profile(DATAWRITER_QOS_DEFAULT, reliable, latched));
 }
 
 bool peer_write(DataWriter *writer, const char *payload, size_t size)

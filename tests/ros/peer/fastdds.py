@@ -1,27 +1,25 @@
 """A ROS 2 node's traffic, made by Fast DDS."""
 import ctypes
 import queue
-import socket
 import time
 from ctypes import CFUNCTYPE, c_bool, c_char_p, c_int, c_size_t, c_void_p
 
+from ros.network import require_private_network
 from ros.peer import ros2_types
 
 RECEIVED = CFUNCTYPE(None, c_void_p, c_size_t)
 DISCOVERED = CFUNCTYPE(None, c_char_p, c_char_p, c_char_p)
 SIGNATURES = {
-    "peer_open": (c_void_p, [c_int, DISCOVERED]),
+    "peer_open": (c_void_p, [c_int, c_char_p, c_char_p, DISCOVERED]),
     "peer_close": (None, [c_void_p]),
-    "peer_subscribe": (c_void_p, [c_void_p, c_char_p, c_char_p, c_bool, c_int, RECEIVED]),
-    "peer_advertise": (c_void_p, [c_void_p, c_char_p, c_char_p, c_bool]),
+    "peer_subscribe": (c_void_p, [c_void_p, c_char_p, c_char_p, c_bool, c_char_p, RECEIVED]),
+    "peer_advertise": (c_void_p, [c_void_p, c_char_p, c_char_p, c_bool, c_bool]),
     "peer_write": (c_bool, [c_void_p, c_char_p, c_size_t]),
 }
 DEADLINE = 60
 
-
-def require_loopback_only():
-    if [name for _, name in socket.if_nameindex()] != ["lo"]:
-        raise RuntimeError("ROS traffic must not leave: run this under tests/rigs/loopback-run")
+# How rmw_fastrtps sets a participant up: its initial peer, and its only interface.
+SUBNET, JAZZY_LOCALHOST, HUMBLE_LOCALHOST = (None, None), ("127.0.0.1", None), (None, "127.0.0.1")
 
 
 class Subscription:
@@ -47,8 +45,8 @@ class Subscription:
 
 
 class Peer:
-    def __init__(self, build, domain=0):
-        require_loopback_only()
+    def __init__(self, build, domain=0, discovery=SUBNET):
+        require_private_network()
         self.library = ctypes.CDLL(f"{build}/tests/ros/fastdds.so")
         for name, (result, arguments) in SIGNATURES.items():
             function = getattr(self.library, name)
@@ -57,7 +55,8 @@ class Peer:
         self.subscriptions = []
         self.discovered = DISCOVERED(lambda topic, *rest: self.endpoints.update(
             {topic.decode(): tuple(text.decode() for text in rest)}))
-        self.handle = self.library.peer_open(domain, self.discovered)
+        self.handle = self.library.peer_open(
+            domain, *(text and text.encode() for text in discovery), self.discovered)
 
     def close(self):
         if self.handle:
@@ -65,18 +64,19 @@ class Peer:
         self.handle = None
 
     def _names(self, topic, kind):
-        return self.handle, f"rt{topic}".encode(), ros2_types.dds_name(kind).encode()
+        name = "rt" + topic if topic.startswith("/") else topic
+        return self.handle, name.encode(), ros2_types.dds_name(kind).encode()
 
-    def subscribe(self, topic, kind, latched=False):
+    def subscribe(self, topic, kind, latched=False, user_data=""):
         subscription = Subscription(kind)
         self.subscriptions.append(subscription)
-        assert self.library.peer_subscribe(*self._names(topic, kind), latched, 10,
+        assert self.library.peer_subscribe(*self._names(topic, kind), latched, user_data.encode(),
                                            subscription.callback)
         return subscription
 
-    def advertise(self, topic, kind, reliable=True):
+    def advertise(self, topic, kind, reliable=True, latched=False):
         """Returns a function that publishes a message."""
-        writer = self.library.peer_advertise(*self._names(topic, kind), reliable)
+        writer = self.library.peer_advertise(*self._names(topic, kind), reliable, latched)
         assert writer
 
         def publish(message):

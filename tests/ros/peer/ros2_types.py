@@ -12,10 +12,11 @@ IDL = Path(__file__).parents[3] / "clients/ros2/messages.idl"
 # `length` is None for one value, 0 for a sequence, or the size of an array.
 Field = namedtuple("Field", "name type length")
 
-PACKING = {"octet": "B", "uint8": "B", "int32": "i", "uint32": "I", "uint64": "Q", "double": "d"}
+PACKING = {"octet": "B", "uint8": "B", "int32": "i", "uint32": "I", "uint64": "Q", "float": "f",
+           "double": "d", "boolean": "?"}
 # From type_description_interfaces/msg/FieldType.
-TYPE_IDS = {"uint8": 3, "int32": 6, "uint32": 7, "uint64": 9, "double": 11, "octet": 16,
-            "string": 17}
+TYPE_IDS = {"uint8": 3, "int32": 6, "uint32": 7, "uint64": 9, "float": 10, "double": 11,
+            "boolean": 15, "octet": 16, "string": 17}
 NESTED_ID, ARRAY_OFFSET, SEQUENCE_OFFSET = 1, 48, 144
 
 

@@ -1,6 +1,6 @@
-#include "clients/ros2/subscription.h"
+#include "clients/ros2/node/subscription.h"
 
-#include "core/base/thread.h"
+#include "clients/ros2/node/waiter.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,11 +9,11 @@ struct subscription {
     const struct ros_node *node;
     struct ros_topic topic;
     struct subscriber subscriber;
-    dds_entity_t publications, waitset, stop;
-    struct thread thread;
+    dds_entity_t publications;
+    struct waiter waiter;
 
     const struct ros_type *type;
-    bool reliable;
+    struct ros_qos qos;
     dds_instance_handle_t last_publisher;
 
     pthread_mutex_t lock; /* for changes to these two */
@@ -21,10 +21,9 @@ struct subscription {
     struct error problem;
 };
 
-static bool wake_for(struct subscription *subscription, dds_entity_t reader, struct error *error)
+static dds_entity_t has_data(dds_entity_t reader)
 {
-    dds_entity_t has_data = dds_create_readcondition(reader, DDS_ANY_STATE);
-    return ros_check(dds_waitset_attach(subscription->waitset, has_data, 0), "wait for DDS", error);
+    return dds_create_readcondition(reader, DDS_ANY_STATE);
 }
 
 static const struct ros_type *type_named(const struct subscriber *subscriber, const char *name)
@@ -35,13 +34,22 @@ static const struct ros_type *type_named(const struct subscriber *subscriber, co
     return NULL;
 }
 
-static void delete_reader(struct subscription *subscription)
+static struct ros_qos offer_of(const dds_builtintopic_endpoint_t *publisher, int depth)
 {
-    if (subscription->reader <= 0)
-        return;
-    dds_entity_t topic = dds_get_topic(subscription->reader);
-    dds_delete(subscription->reader);
-    dds_delete(topic);
+    dds_reliability_kind_t reliability = DDS_RELIABILITY_RELIABLE;
+    dds_durability_kind_t durability = DDS_DURABILITY_VOLATILE;
+    dds_qget_reliability(publisher->qos, &reliability, NULL);
+    dds_qget_durability(publisher->qos, &durability);
+    return (struct ros_qos){.reliable = reliability == DDS_RELIABILITY_RELIABLE,
+                            .latched = durability != DDS_DURABILITY_VOLATILE,
+                            .depth = depth};
+}
+
+/* A reader matches only publishers that offer at least what it asks. */
+static bool suits(const struct subscription *subscription, struct ros_qos offer)
+{
+    return (offer.reliable || !subscription->qos.reliable) &&
+           (offer.latched || !subscription->qos.latched);
 }
 
 static void adapt(struct subscription *subscription, const dds_builtintopic_endpoint_t *publisher)
@@ -52,21 +60,20 @@ static void adapt(struct subscription *subscription, const dds_builtintopic_endp
              publisher->type_name);
         return;
     }
-    dds_reliability_kind_t offer = DDS_RELIABILITY_RELIABLE;
-    dds_qget_reliability(publisher->qos, &offer, NULL);
-    bool reliable = offer == DDS_RELIABILITY_RELIABLE;
+    struct ros_qos qos = offer_of(publisher, subscription->subscriber.depth);
     fail(&subscription->problem, "nothing publishes %s any more", subscription->topic.name);
-    if (subscription->reader > 0 && type == subscription->type &&
-        (reliable || !subscription->reliable))
-        return;
-
-    delete_reader(subscription);
+    if (subscription->reader > 0 && type == subscription->type) {
+        if (suits(subscription, qos))
+            return;
+        qos.reliable &= subscription->qos.reliable;
+        qos.latched &= subscription->qos.latched;
+    }
+    ros_withdraw(subscription->node, &subscription->reader);
     subscription->type = type;
-    subscription->reliable = reliable;
-    struct ros_qos qos = {.reliable = reliable, .depth = subscription->subscriber.depth};
-    if (ros_subscribe(subscription->node, subscription->topic.name, type, qos,
-                      &subscription->reader, &subscription->problem))
-        wake_for(subscription, subscription->reader, &subscription->problem);
+    subscription->qos = qos;
+    if (ros_subscribe(subscription->node, &subscription->topic, type, qos, &subscription->reader,
+                      &subscription->problem))
+        waiter_add(&subscription->waiter, has_data(subscription->reader), &subscription->problem);
 }
 
 static void take_publications(struct subscription *subscription)
@@ -97,38 +104,29 @@ static void take_message(struct subscription *subscription)
         subscriber->publisher_changed(subscriber->context);
     subscription->last_publisher = info.publication_handle;
     if (info.valid_data)
-        subscriber->received(subscriber->context, subscription->type, sample);
+        subscriber->received(subscriber->context,
+                             &(struct delivery){subscription->type, sample, subscription->qos});
     if (subscriber->publisher_changed && info.instance_state != DDS_IST_ALIVE)
         subscriber->publisher_changed(subscriber->context);
     dds_return_loan(subscription->reader, &sample, 1);
 }
 
-static void *run(void *context)
+static void wake(void *subscription)
 {
-    struct subscription *subscription = context;
-    for (bool stop = false; !stop; dds_read_guardcondition(subscription->stop, &stop)) {
-        dds_waitset_wait(subscription->waitset, NULL, 0, DDS_INFINITY);
-        take_publications(subscription);
-        take_message(subscription);
-    }
-    return NULL;
+    take_publications(subscription);
+    take_message(subscription);
 }
 
 static bool start(struct subscription *subscription, const char *topic, struct error *error)
 {
-    if (!ros_topic_resolve(subscription->node, topic, &subscription->topic, error))
+    const struct ros_node *node = subscription->node;
+    if (!ros_names_resolve(node->names, topic, &subscription->topic, error))
         return false;
     fail(&subscription->problem, "nothing publishes %s", subscription->topic.name);
-    dds_entity_t participant = subscription->node->participant;
-    subscription->waitset = dds_create_waitset(participant);
-    subscription->stop = dds_create_guardcondition(participant);
     subscription->publications =
-        dds_create_reader(participant, DDS_BUILTIN_TOPIC_DCPSPUBLICATION, NULL, NULL);
-    if (!wake_for(subscription, subscription->publications, error) ||
-        !ros_check(dds_waitset_attach(subscription->waitset, subscription->stop, 0), "wait for DDS",
-                   error))
-        return false;
-    return thread_start(&subscription->thread, "subscription", run, subscription, error);
+        dds_create_reader(node->domain.participant, DDS_BUILTIN_TOPIC_DCPSPUBLICATION, NULL, NULL);
+    return waiter_start(&subscription->waiter, has_data(subscription->publications), wake,
+                        subscription, error);
 }
 
 struct subscription *subscription_new(const struct ros_node *node, const char *topic,
@@ -151,15 +149,15 @@ void subscription_free(struct subscription *subscription)
 {
     if (!subscription)
         return;
-    if (subscription->thread.running)
-        dds_set_guardcondition(subscription->stop, true);
-    thread_join(&subscription->thread);
+    waiter_stop(&subscription->waiter);
     pthread_mutex_destroy(&subscription->lock);
     free(subscription);
 }
 
 bool subscription_check(struct subscription *subscription, struct error *problem)
 {
+    if (!subscription)
+        return true;
     pthread_mutex_lock(&subscription->lock);
     bool matched =
         subscription->reader > 0 && dds_get_matched_publications(subscription->reader, NULL, 0) > 0;
