@@ -1,7 +1,9 @@
 """A day of frames, and a wall clock that jumps."""
 import glob
+import itertools
 import os
 import signal
+import statistics
 import subprocess
 import time
 from pathlib import Path
@@ -14,8 +16,7 @@ from support.robot import rows_of
 DAY = 432000
 ROUND = 1000
 SETTLING, SHORT = 14, 34  # rounds
-# KiB that the allocator may swing by. They come to 20 and to 50 bytes a frame.
-DAY_ALLOWANCE, SHORT_ALLOWANCE = 8192, 780
+DAY_ALLOWANCE, SHORT_ALLOWANCE = 20, 60  # bytes a frame
 # glibc keeps a few freed blocks of a model's size, which would hide a leak in a short run.
 EAGER_FREE = {"MALLOC_MMAP_THRESHOLD_": "131072"}
 LEAK = """
@@ -59,7 +60,8 @@ def live_one_round(robot, number, models):
 
 
 def soak(start_robot, models, folder, rounds, hints, environment):
-    """Returns the KiB of growth after settling, from the least of the first and last four rounds."""
+    """Returns the growth after settling, in bytes a frame. The allocator swings by a megabyte from
+    round to round, so this is the Theil-Sen slope: the median over all pairs of rounds."""
     (folder / "conf").write_text("max_keyframes = 100")
     robot = start_robot("--config", folder / "conf", "--state", folder / "state", size=(96, 72),
                         hints=hints, env={**os.environ, **environment})
@@ -70,13 +72,14 @@ def soak(start_robot, models, folder, rounds, hints, environment):
         status = live_one_round(robot, number, models)
         memory.append(resident_kibibytes(process))
         open_files.append(descriptors(process))
-    early, late = min(memory[SETTLING:SETTLING + 4]), min(memory[-4:])
-    print(f"{status['frames']} frames: {early} KiB after settling, {late} KiB at the end, "
+    pairs = itertools.combinations(range(SETTLING, rounds), 2)
+    growth = statistics.median((memory[b] - memory[a]) / (b - a) for a, b in pairs) * 1024 / ROUND
+    print(f"{status['frames']} frames: {growth:.0f} bytes more each, {memory[-1]} KiB at the end, "
           f"{max(memory)} at most; {min(open_files[SETTLING:])} to {max(open_files)} descriptors")
     print(f"KiB along the way: {memory[::rounds // 20]}")
     assert (status["frames"], status["dropped"], status["problems"]) == (rounds * ROUND, 0, [])
     wait_until(lambda: descriptors(process) <= min(open_files[2:SETTLING]), "descriptors to close")
-    return late - early
+    return growth
 
 
 @pytest.mark.parametrize("hints", [False, True], ids=["rooms", "hints"])

@@ -81,7 +81,7 @@ static void late_and_sparse_readings_give_each_frame_its_own(void **state)
     (void)state;
     struct random random = random_seeded(1, 0);
     for (int tick = 0; tick < 6000; tick++) { /* long enough to go round the ring */
-        double now = tick / 50.0, captured = now + random_between(&random, 0, 0.019);
+        double now = 1 + tick / 50.0, captured = now + random_between(&random, 0, 0.019);
         say(READING_ODOMETRY, now - 0.1, circling(now - 0.1), 0);
         if (tick % 25 == 0)
             say(READING_POSE, now - 0.1, in_map(now - 0.1), 0.01);
