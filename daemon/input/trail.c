@@ -121,10 +121,9 @@ bool trail_find(const struct trail *trail, int64_t stamp, int64_t standing_since
     if (!last || !last->usable)
         return false;
     *found = *last;
-    if (standing)
-        return trail_point_holds(last, standing_since);
-    if (last != trail_newest(trail) || !trail_point_holds(last, stamp))
-        return false;
+    bool is_current = before == trail_newest(trail) && trail_point_holds(last, stamp);
+    if (!is_current || (standing && last->stamp < standing_since))
+        return standing && trail_point_holds(last, standing_since);
     /* p(t + d) = p(t) ⊕ (⊖p(t - d) ⊕ p(t)), which follows an arc and magnifies no noise. */
     int64_t ahead =
         MIN(stamp - last->stamp, (int64_t)(MAX_EXTRAPOLATION_SECONDS * NANOSECONDS_PER_SECOND));

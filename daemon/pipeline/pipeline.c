@@ -253,3 +253,10 @@ bool pipeline_clear_places(struct pipeline *pipeline, struct error *error)
         return fail(error, "this roomd runs without hints, so it has no place memory open");
     return hints_clear(pipeline->hints, error);
 }
+
+bool pipeline_erase_room(struct pipeline *pipeline, const char *room, int *keyframes,
+                         struct error *error)
+{
+    *keyframes = 0;
+    return !pipeline->hints || hints_change_room(pipeline->hints, room, NULL, keyframes, error);
+}

@@ -72,3 +72,6 @@ int pipeline_tap_doorbell(struct pipeline *pipeline, enum tap tap);
 struct status *pipeline_status(struct pipeline *pipeline);
 const struct listener *pipeline_listener(const struct pipeline *pipeline);
 bool pipeline_clear_places(struct pipeline *pipeline, struct error *error);
+/* Deletes a room's keyframes from the place memory that is open, if one is. */
+bool pipeline_erase_room(struct pipeline *pipeline, const char *room, int *keyframes,
+                         struct error *error);
