@@ -1,6 +1,7 @@
 /* roomctl eval: replays tours through a model and scores its rooms, poses and hints. */
 #include "cli/command.h"
 #include "cli/findings.h"
+#include "cli/floor_plan/floor_plan.h"
 #include "cli/progress_meter.h"
 #include "cli/tour_options.h"
 
@@ -9,7 +10,7 @@
 struct request {
     struct findings findings;
     int tour_count;
-    const char *report_path;
+    const char *report_path, *rooms_path;
     bool json, no_hints;
 };
 
@@ -74,6 +75,7 @@ static int run(int argc, char **argv)
     const struct option_spec options[] = {
         {"report", "FILE.html", "also write a report to open in a browser",
          .text = &request.report_path},
+        ROOMS_OPTION_SPEC(&request.rooms_path),
         FPS_OPTION_SPEC(&findings->fps),
         {"pairs", "FILE.csv",
          "score hints against this list of true pairs, with the columns frame and match, and not "
@@ -112,7 +114,8 @@ static int run(int argc, char **argv)
         model ? tours_open(findings->tour_names, request.tour_count, findings->fps, &error) : NULL;
     if (tour)
         tour_set_camera(tour, &model_summary(model)->recipe.camera);
-    bool ok = tour && evaluate(&request, model, tour, &error);
+    bool ok = tour && floor_plan_label(request.rooms_path, tour, &error) &&
+              evaluate(&request, model, tour, &error);
     tour_free(tour);
     model_free(model);
     return ok ? EXIT_DONE : command_failed(&error);

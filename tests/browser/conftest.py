@@ -1,18 +1,15 @@
 """Headless Chromium, and a page that is driven as a user would: by what is visible."""
 import os
-import shutil
 import time
 from pathlib import Path
 
 import pytest
-from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException, TimeoutException
-from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
-FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
-         "--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage"]
+from support.chromium import start_chromium
+
 # In CSS pixels, of which a zoom of 200% leaves half. A browser's own bars are taken off.
 SCREENS = {"desktop": (1280, 900), "laptop-zoomed": (683, 330), "phone-zoomed": (195, 370),
            "sideways": (844, 330), "phone": (390, 740)}
@@ -21,12 +18,7 @@ DOUBLE_TAP_SECONDS = 0.5
 
 @pytest.fixture(scope="session")
 def chromium():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+    driver = start_chromium()
     yield driver
     driver.quit()
 

@@ -1,46 +1,12 @@
 """The console's map, and its revisits."""
 import itertools
-import json
 import math
 import re
 
 import pytest
 
 from acts import count_requests, wait_for_polls
-
-# Stands in for the daemon's `map` and `pose`, which are then the test's to choose.
-STAND_IN = """
-    const ask = fetch;
-    window.fetch = async (url, options) => {
-      if (url === "api/map") return Response.json(%s);
-      const response = await ask(url, options);
-      return url === "api/state" ? Response.json({ ...await response.json(), pose: window.pose })
-        : response;
-    };"""
-
-
-def campus(model, rooms=256, points=20000):
-    """A route up and down a grid of rooms 8 m wide, and a last room on another map."""
-    room = [index * rooms // points for index in range(points)]
-    along = [index * rooms / points for index in range(points)]
-    return {"model": model, "rooms": [f"Room {number}" for number in range(rooms)],
-            "maps": ["ground", "<b>attic"], "room": room, "heading": [0] * points,
-            "map": [int(number == rooms - 1) for number in room],
-            "x": [round(8 * (at % 16), 2) for at in along],
-            "y": [round(8 * (at // 16) + 3 * math.sin(12 * at), 2) for at in along]}
-
-
-@pytest.fixture
-def stand_in(page):
-    scripts = []
-
-    def add(route):
-        scripts.append(page.driver.execute_cdp_cmd(
-            "Page.addScriptToEvaluateOnNewDocument", {"source": STAND_IN % json.dumps(route)}))
-
-    yield add
-    for script in scripts:
-        page.driver.execute_cdp_cmd("Page.removeScriptToEvaluateOnNewDocument", script)
+from support.campus import campus, stand_in_for
 
 
 def middle(box):
@@ -76,16 +42,15 @@ def test_the_map_follows_a_drive_and_shows_a_revisit(page, start_daemon, sim_mod
     page.check_layout("map", "#room")
 
 
-def test_a_campus_is_drawn_once_and_stays_readable(page, start_daemon, sim_model, stand_in,
-                                                   open_console):
+def test_a_campus_is_drawn_once_and_stays_readable(page, start_daemon, sim_model, open_console):
     def place(**fields):
         page.run("window.pose = arguments[0]", {
             "state": "located", "map": "ground", "x": 60, "y": 60, "heading": 0, "fix_age": 0,
             "covariance": [25, 0, 0, 0, 4, 0, 0, 0, 0.1], **fields})
 
     daemon = start_daemon("--model", sim_model, "--source", "sim:frames=100000")
-    stand_in(campus(daemon.ask("status")["model"]))
-    open_console()
+    with stand_in_for(page.driver, campus(daemon.ask("status")["model"])):
+        open_console()
     place()
     page.wait_for_text("#pose", "On ground at 60.0, 60.0 m, heading 0°, within 12.2 m.")
     names = name_boxes(page).values()

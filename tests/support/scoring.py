@@ -72,12 +72,12 @@ def measures(messages, labels):
     }
 
 
-def pose_measures(messages, rows):
-    """`rows` are those of a tour with a pose for every frame, on one map."""
+def pose_measures(messages, truths):
+    """`truths` has x, y and heading for every frame of the source, on one map."""
     errors = []
     for pose in (pose for pose in messages if pose["state"] == "located"):
-        x, y, heading = (float(rows[pose["frame"]][key]) - pose[key]
-                         for key in ["x", "y", "heading"])
+        x, y, heading = numpy.subtract(truths[pose["frame"]],
+                                       (pose["x"], pose["y"], pose["heading"]))
         spread = numpy.reshape(pose["covariance"], (3, 3))[:2, :2]
         errors.append((math.hypot(x, y), abs(math.degrees(math.remainder(heading, math.tau))),
                        (x, y) @ numpy.linalg.solve(spread, (x, y)) < -2 * math.log(0.05)))
