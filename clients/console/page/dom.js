@@ -35,7 +35,7 @@ export function showText(id, text, className = byId(id).className) {
 }
 
 // Makes `old` look like `fresh`, and keeps as many of its nodes as it can.
-function patch(old, fresh) {
+function update(old, fresh) {
   if (old.isEqualNode(fresh)) return;
   if (old.nodeName !== fresh.nodeName || old.childNodes.length !== fresh.childNodes.length ||
       !old.style || old.src !== fresh.src) {
@@ -44,7 +44,7 @@ function patch(old, fresh) {
   }
   old.className = fresh.className;
   old.style.cssText = fresh.style.cssText;
-  [...fresh.childNodes].forEach((child, index) => patch(old.childNodes[index], child));
+  [...fresh.childNodes].forEach((child, index) => update(old.childNodes[index], child));
 }
 
 // An item keeps its element, and so the focus and the finger on it, while its key is in the list.
@@ -57,7 +57,7 @@ export function setList(id, items, draw, keyOf = (item, index) => index) {
     node.dataset.key = key;
     const [wanted, there] = [kept.get(key) ?? node, list.children[index] ?? null];
     if (wanted !== there) list.insertBefore(wanted, there);
-    patch(wanted, node);
+    update(wanted, node);
   });
 }
 

@@ -33,7 +33,8 @@ function tiles({ status, room }) {
     ["Frames lost", `${status.dropped + status.damaged}`,
       warnIf(status.dropped + status.damaged > 0.05 * status.frames)],
     ["Model", status.model?.slice(0, 8) ?? "none", warnIf(!status.model)],
-    ["Keyframes", hints ? `${status.keyframes}` : "hints off", hints?.storage === "failed" ? "bad" : ""],
+    ["Keyframes", hints ? `${status.keyframes}` : "hints off",
+      hints?.storage === "failed" ? "bad" : ""],
     ["Running for", duration(status.uptime), ""],
     ["Source", status.source, ""],
   ];

@@ -36,8 +36,8 @@ async function drawFrame() {
 
 // The daemon encodes a frame only when asked, so ask only while the picture is on screen.
 export function followCamera() {
-  new IntersectionObserver((sightings) => {
-    camera.inSight = sightings.at(-1).isIntersecting;
+  new IntersectionObserver((entries) => {
+    camera.inSight = entries.at(-1).isIntersecting;
   }).observe(byId("view").parentNode);
   poll(drawFrame, FRAME_INTERVAL_MS);
 }

@@ -43,9 +43,9 @@ function drawRobot(pose, view) {
 // Dots, since a robot that was lost or carried did not drive from one to the next.
 function drawPast({ track, revisits }, view) {
   const isHere = (place) => place.map === choice.map;
-  const isRecent = (time) => now() - time < TRACK_SECONDS;
+  const isRecent = ({ time }) => now() - time < TRACK_SECONDS;
   const dots = (places) => places.map((place) => `M${view.pixel(place)}h0`).join("");
-  setAttributes("track", { d: dots(track.filter((point) => isHere(point) && isRecent(point.time))) });
+  setAttributes("track", { d: dots(track.filter(isHere).filter(isRecent)) });
   const revisit = revisits.findLast(({ places }) => places?.every(isHere));
   const [before, again] = revisit?.places.map(view.pixel) ?? [];
   setAttributes("revisit-marks", { d: revisit ? `M${before}L${again}` : "" });
@@ -57,9 +57,10 @@ function describe({ status, pose }) {
   if (status?.hints === null) return "No pose: matching is turned off, with the hints.";
   if (!pose) return "No pose at present.";
   if (pose.state !== "located") return "Lost: the camera has matched no taught view.";
-  const heading = Math.round(degrees(pose.heading));
-  return `${pose.map === null ? "At" : `On ${pose.map} at`} ${pose.x.toFixed(1)}, ` +
-    `${pose.y.toFixed(1)} m, heading ${heading}°, within ${ellipseOf(pose.covariance).major.toFixed(1)} m.` +
+  const where = `${pose.x.toFixed(1)}, ${pose.y.toFixed(1)} m`;
+  const doubt = ellipseOf(pose.covariance).major.toFixed(1);
+  return `${pose.map === null ? "At" : `On ${pose.map} at`} ${where}, ` +
+    `heading ${Math.round(degrees(pose.heading))}°, within ${doubt} m.` +
     (pose.fix_age > UNCONFIRMED_SECONDS ? ` Unconfirmed for ${duration(pose.fix_age)}.` : "");
 }
 
@@ -84,9 +85,10 @@ function drawBackground(route) {
   const key = JSON.stringify([choice.focus, box.clientWidth, box.clientHeight, devicePixelRatio,
     route.rooms.map(colourOf)]);
   if (key === shown.key) return;
-  const { bounds } = shown;
-  const part = choice.focus && { ...choice.focus, width: bounds.width / ZOOM, height: bounds.height / ZOOM };
-  Object.assign(shown, { key, view: projection(part ?? bounds, box.clientWidth, box.clientHeight) });
+  const { width, height } = shown.bounds;
+  const part = choice.focus && { ...choice.focus, width: width / ZOOM, height: height / ZOOM };
+  shown.key = key;
+  shown.view = projection(part ?? shown.bounds, box.clientWidth, box.clientHeight);
   drawRoute(shown.points, shown.view);
 }
 

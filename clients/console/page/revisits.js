@@ -6,16 +6,16 @@ import { urlOf } from "./server.js";
 import { now } from "./store.js";
 import { ago, counted, duration, percent } from "./words.js";
 
-const view = (id, caption) => element("figure", "", image(urlOf("seen", { id }), ""),
-  element("figcaption", "quiet", caption));
+const view = (id, index) => element("figure", "", image(urlOf("seen", { id }), ""),
+  element("figcaption", "quiet", ["Before", "Again"][index]));
 
-function row({ match, stamp, score, captured, count, pictures }) {
+function row({ match, stamp, score, captured, count, pictures = [] }) {
   const earlier = duration(Math.abs(stamp.sec - match.stamp.sec));
   return roomRow(match.room, match.room ?? "Unnamed place",
     element("span", "figure", `${percent(score)} sure`),
     element("span", "quiet", `${counted(count, "hint")}, ${ago(now() - captured)}. ` +
       `Seen ${earlier} before that.`),
-    element("div", "pair", ...pictures ? [view(pictures[0], "Before"), view(pictures[1], "Again")] : []));
+    element("div", "pair", ...pictures.map(view)));
 }
 
 export function drawRevisits({ past: { revisits }, state: { status } }) {

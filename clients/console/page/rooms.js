@@ -12,7 +12,8 @@ let edited = null;
 const framesOf = (name) => known.taught.rooms.find((room) => room.name === name)?.frames;
 
 // A chip only fills in the name: a stray touch should not label frames.
-const chip = ({ name }) => tinted(button("name", name, () => (byId("teach-name").value = name)), name);
+const chip = ({ name }) =>
+  tinted(button("name", name, () => (byId("teach-name").value = name)), name);
 
 function openEditor(room) {
   edited = room;

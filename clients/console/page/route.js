@@ -13,21 +13,25 @@ export const pointsOn = (route, map) => route.x.map((x, index) => (
   { x, y: route.y[index], room: route.rooms[route.room[index]] ?? null }
 )).filter((_, index) => route.maps[route.map[index]] === map);
 
+// The middle and the size, in metres.
 export function boundsOf(points) {
-  const [[left, right], [bottom, top]] = ["x", "y"].map((axis) => points.reduce(
-    ([low, high], point) => [Math.min(low, point[axis]), Math.max(high, point[axis])],
-    [Infinity, -Infinity]));
-  return { x: (left + right) / 2, y: (bottom + top) / 2,
-    width: Math.max(right - left, MIN_EXTENT_METRES), height: Math.max(top - bottom, MIN_EXTENT_METRES) };
+  const [[x, width], [y, height]] = ["x", "y"].map((axis) => {
+    const [low, high] = [Math.min, Math.max].map((pick) =>
+      points.reduce((most, point) => pick(most, point[axis]), points[0]?.[axis] ?? 0));
+    return [(low + high) / 2, Math.max(high - low, MIN_EXTENT_METRES)];
+  });
+  return { x, y, width, height };
 }
 
 // Between metres, with y upwards, and the pixels of a box that shows `bounds`.
 export function projection(bounds, width, height) {
-  const scale = Math.min((width - 2 * MARGIN) / bounds.width, (height - 2 * MARGIN) / bounds.height);
+  const scale =
+    Math.min((width - 2 * MARGIN) / bounds.width, (height - 2 * MARGIN) / bounds.height);
+  const [left, top] = [bounds.x - width / 2 / scale, bounds.y + height / 2 / scale];
   return {
     scale, width, height,
-    pixel: ({ x, y }) => [width / 2 + scale * (x - bounds.x), height / 2 - scale * (y - bounds.y)],
-    place: (x, y) => ({ x: bounds.x + (x - width / 2) / scale, y: bounds.y - (y - height / 2) / scale }),
+    pixel: ({ x, y }) => [scale * (x - left), scale * (top - y)],
+    place: (x, y) => ({ x: left + x / scale, y: top - y / scale }),
     shows: ([x, y]) => x >= 0 && x <= width && y >= 0 && y <= height,
   };
 }
@@ -68,12 +72,12 @@ function placeNames(rooms, view) {
     const reach = text.length * NAME.letterWidth / 2 + 3;
     const mean = (axis) => pixels.reduce((sum, pixel) => sum + pixel[axis], 0) / pixels.length;
     const [middleX, middleY] = [mean(0), mean(1)];
-    const spot = pixels.map(([x, y]) => ({
+    const position = pixels.map(([x, y]) => ({
       text, reach, y, x: Math.max(reach, Math.min(x, view.width - reach)),
       offCentre: Math.hypot(x - middleX, y - middleY),
     })).sort((a, b) => a.offCentre - b.offCentre).find(({ x, y }) => names.every((other) =>
       Math.abs(other.y - y) > NAME.height || Math.abs(other.x - x) > other.reach + reach));
-    if (spot) names.push(spot);
+    if (position) names.push(position);
   }
   return names;
 }

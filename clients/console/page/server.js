@@ -9,7 +9,7 @@ export async function request(url, { patience = PATIENCE_MS, ...options } = {}) 
   const asked = Date.now();
   const response = await fetch(url, { ...options, signal: AbortSignal.timeout(patience) })
     .catch(() => null);
-  // The timeout stands still while a phone sleeps, and an answer from before that is no news.
+  // The timeout stands still while a phone sleeps, and an answer from before that is stale.
   if (!response || Date.now() - asked > patience) {
     throw new Error("The console cannot be reached. Check this device's network.");
   }

@@ -1,4 +1,4 @@
-// The stretches of the room that is being edited. Two sliders select a part of the one that is open.
+// The stretches of the room that is being edited. Two sliders select a part of the open one.
 
 import { button, byId, element, image, setList, setText, show, showText } from "./dom.js";
 import { get, urlOf } from "./server.js";
@@ -64,7 +64,8 @@ async function stretchesIn(tour, room) {
 
 // `room` is null when the dialog is closed.
 export async function drawStretches(room, taught) {
-  const tours = taught.tours.filter((tour) => room && tour.rooms?.some(({ name }) => name === room));
+  const tours = taught.tours.filter((tour) =>
+    room && tour.rooms?.some(({ name }) => name === room));
   const key = JSON.stringify([room, tours.map(({ name, revision }) => [name, revision])]);
   if (key === listed) return;
   listed = key;

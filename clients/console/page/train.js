@@ -67,7 +67,8 @@ export function drawTraining({ state: { status, training }, taught }) {
   if (finished) drawResult(training, status);
   show("training", running);
   show("result", finished);
-  showText("train-advice", ...running || training?.state === "held" ? [""] : advice(status, taught.rooms));
+  const needsAdvice = !running && training?.state !== "held";
+  showText("train-advice", ...needsAdvice ? advice(status, taught.rooms) : [""]);
   byId("train").disabled = running || !status || taught.rooms.length < 2;
   byId("train-cancel").disabled = !running;
   show("models", status?.previous_model);
