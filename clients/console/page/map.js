@@ -116,6 +116,7 @@ function look(focus, map = choice.map) {
   drawMap(known);
 }
 
+new ResizeObserver(() => requestAnimationFrame(() => drawMap(known))).observe(box);
 box.onclick = ({ offsetX, offsetY }) => look(shown.view.place(offsetX, offsetY));
 byId("map-zoom").onclick = () => look(choice.focus ? null : shown.robot ?? shown.bounds);
 byId("map-choice").onchange = ({ target }) => look(null, known.route.maps[target.selectedIndex]);

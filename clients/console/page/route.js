@@ -7,7 +7,7 @@ const MARGIN = 26;
 const MIN_EXTENT_METRES = 4;
 const GAP_METRES = 1.5; // points further apart were not driven one after the other
 const STEP_PIXELS = 2;
-const NAME = { letters: 22, letterWidth: 7, height: 16 };
+const NAME = { letters: 22, padding: 5, height: 18 };
 
 export const pointsOn = (route, map) => route.x.map((x, index) => (
   { x, y: route.y[index], room: route.rooms[route.room[index]] ?? null }
@@ -64,12 +64,12 @@ function shortened(name) {
 }
 
 // Each name goes on its room's own route, as near the middle as it is clear of the other names.
-function placeNames(rooms, view) {
+function placeNames(rooms, view, pen) {
   const names = [];
   for (const [room, { pixels }] of rooms) {
     if (room === null) continue;
     const text = shortened(room);
-    const reach = text.length * NAME.letterWidth / 2 + 3;
+    const reach = pen.measureText(text).width / 2 + NAME.padding;
     const mean = (axis) => pixels.reduce((sum, pixel) => sum + pixel[axis], 0) / pixels.length;
     const [middleX, middleY] = [mean(0), mean(1)];
     const position = pixels.map(([x, y]) => ({
@@ -94,7 +94,8 @@ export function drawRoute(points, view) {
     pen.strokeStyle = colourOf(room);
     pen.stroke(path);
   }
-  setList("map-names", placeNames(rooms, view), ({ text, x, y }) =>
+  pen.font = getComputedStyle(byId("map-names")).font;
+  setList("map-names", placeNames(rooms, view, pen), ({ text, x, y }) =>
     styled(element("span", "", text), { left: `${x}px`, top: `${y}px` }));
 
   const quarter = view.width / 4 / view.scale;
