@@ -25,7 +25,7 @@ struct describer;
 /* 0 when SIFT is not a channel. */
 int features_scale_count(const struct feature_settings *settings);
 int features_bin_count(const struct feature_settings *settings);
-/* Whether every cell of every region gets a word at that working size. */
+/* Whether at least one patch fits in every region at that working size. */
 bool features_fit(const struct feature_settings *settings, int width, int height);
 
 /* Lives as long as the arena, and borrows the kernels and the vocabularies, one for each scale.
@@ -43,7 +43,7 @@ const struct histogram *describer_count(struct describer *describer, enum region
 const struct histogram *describer_count_in(struct describer *describer, enum region region,
                                            const struct pyramid *pyramid);
 
-/* Before there is a vocabulary: writes `count` descriptors from random places at each scale. */
+/* Before there is a vocabulary: writes `count` descriptors from random patches at each scale. */
 struct random;
 void describer_sample(struct describer *describer, const struct image *frame, int count,
                       struct random *random, uint8_t *const samples[MAX_SCALES]);

@@ -10,13 +10,14 @@
 
 enum { CELL_STEP = 5, CELL_SIDE = 7 };
 
-/* As multiples of the usual amount. */
+/* The bounds between low, middle and high. An amount is about 1 on average. */
 #define MIDDLE_AMOUNT 0.4f
 #define HIGH_AMOUNT 1.3f
 
 /* The coefficients whose signs are evenly split, nearly independent, and seldom differ between two
- * views of one keypoint; steadiest first. The first WORD_BITS make the word. */
-static const uint8_t WORD_COEFFICIENTS[WORD_BITS + 16] = {
+ * views of one keypoint; steadiest first. The first WORD_BITS make the word.
+ * tests/tools/fit_word_bits.c chooses such a list from any tour, and compares it with this one. */
+static const uint8_t WORD_COEFFICIENTS[WORD_BITS + SIGNATURE_BITS] = {
     3,  4, 2,  6, 68, 22,  100, 67, 64, 30, 19, 86, 18, 84, 66,
     16, 5, 20, 7, 70, 116, 36,  94, 80, 27, 98, 83, 82, 26, 11,
 };
@@ -55,24 +56,22 @@ static void measure(const struct kernels *kernels, const struct gradient_integra
     kernels->normalise_cells((const uint16_t *)cells, amounts);
 }
 
-static struct visual_word hash(const int16_t *coefficients, enum keypoint_kind kind)
+struct visual_word descriptor_hash(const struct hash_coefficients *coefficients,
+                                   enum keypoint_kind kind)
 {
     uint32_t bits = kind;
 #pragma GCC unroll 32
     for (size_t i = 0; i < COUNT_OF(WORD_COEFFICIENTS); i++)
-        bits = bits << 1 | (coefficients[WORD_COEFFICIENTS[i]] > 0);
-    return (struct visual_word){.id = bits >> 16, .signature = bits & 0xffff};
+        bits = bits << 1 | (coefficients->values[WORD_COEFFICIENTS[i]] > 0);
+    return (struct visual_word){.id = bits >> SIGNATURE_BITS, .signature = (uint16_t)bits};
 }
 
 void descriptor_compute(const struct kernels *kernels, const struct gradient_integral *integral,
                         const struct descriptor_grid *grid, float x, float y,
-                        enum keypoint_kind kind, struct descriptor *descriptor,
-                        struct visual_word *word)
+                        struct descriptor *descriptor, struct hash_coefficients *coefficients)
 {
     _Alignas(LANES) float amounts[DESCRIPTOR_SIZE];
-    _Alignas(LANES) int16_t coefficients[DESCRIPTOR_SIZE];
     measure(kernels, integral, grid, x, y, amounts);
-    kernels->root_hadamard(amounts, coefficients);
+    kernels->root_hadamard(amounts, coefficients->values);
     kernels->thermometer_code(amounts, MIDDLE_AMOUNT, HIGH_AMOUNT, descriptor->bits);
-    *word = hash(coefficients, kind);
 }

@@ -1,5 +1,6 @@
-/* The Hessian's determinant is large at blobs and corners and small along edges, where a position
- * would slide. It costs one smoothed plane, where a corner detector needs three. */
+/* The determinant of the Hessian (as in SURF) is large at blobs and corners and small along edges,
+ * where a position would slide. It costs one smoothed plane, where a corner detector needs three.
+ */
 #include "core/keypoints/detector.h"
 
 #include "core/base/numbers.h"

@@ -1,4 +1,4 @@
-/* One scale of a frame, smoothed. */
+/* One level of the scale space: the frame, shrunk and smoothed. */
 #pragma once
 
 #include <stdint.h>

@@ -3,6 +3,7 @@
 
 #include "core/keypoints/descriptor.h"
 #include "core/keypoints/detector.h"
+#include "core/keypoints/gist.h"
 
 #include <libyuv/scale.h>
 #include <math.h>
@@ -11,15 +12,6 @@
 
 /* The finest detail is left out: it is the first to go with blur and noise. */
 static const int LEVEL_WIDTHS[LEVEL_COUNT] = {MAX_LEVEL_WIDTH, 160, 112};
-
-enum {
-    /* The gist is 5 x 5 cells and 5 horizontal bands, which a turning robot disturbs less. */
-    GIST_SIDE = 5,
-    BOXES_ACROSS = 20,
-    BOXES_DOWN = 15,
-    BOX_SIDE = 6,
-    FAINT_BOX = 300, /* with less edge than this, a box is mostly noise and counts for less */
-};
 
 struct extractor {
     struct kernels kernels;
@@ -94,30 +86,6 @@ void extractor_detect(struct extractor *extractor, const struct base_image *base
     detector_find(&extractor->detector, &extractor->kernels, extractor->levels);
 }
 
-static void describe_gist(const struct gradient_integral *integral, uint8_t *gist)
-{
-    enum { CELLS = GIST_SIDE * GIST_SIDE, BOXES_A_CELL = BOXES_ACROSS * BOXES_DOWN / CELLS };
-    float pooled[CELLS + GIST_SIDE][ORIENTATIONS] = {0};
-    for (int y = 0; y < BOXES_DOWN; y++) {
-        for (int x = 0; x < BOXES_ACROSS; x++) {
-            int total = FAINT_BOX, band = y * GIST_SIDE / BOXES_DOWN;
-            const orientation_sums amounts =
-                gradient_integral_box(integral, x * integral->width / BOXES_ACROSS,
-                                      y * integral->height / BOXES_DOWN, BOX_SIDE);
-            for (int k = 0; k < ORIENTATIONS; k++)
-                total += amounts[k];
-            for (int k = 0; k < ORIENTATIONS; k++) {
-                float share = (float)amounts[k] / (float)(total * BOXES_A_CELL);
-                pooled[band * GIST_SIDE + x * GIST_SIDE / BOXES_ACROSS][k] += share;
-                pooled[CELLS + band][k] += share;
-            }
-        }
-    }
-    memset(gist, 0, GIST_BYTES);
-    for (int i = 0; i < (CELLS + GIST_SIDE) * ORIENTATIONS; i++)
-        gist[i] = fminf(200 * sqrtf(pooled[i / ORIENTATIONS][i % ORIENTATIONS]), UINT8_MAX);
-}
-
 static struct position position_turned_back(const struct peak *peak, float cosine, float sine)
 {
     float x = peak->x - VIEW_WIDTH / 2.0f, y = peak->y - VIEW_HEIGHT / 2.0f;
@@ -125,7 +93,8 @@ static struct position position_turned_back(const struct peak *peak, float cosin
                              POSITION_STEPS * (cosine * y - sine * x)};
 }
 
-void extractor_describe_rolled(struct extractor *extractor, float radians, struct view *view)
+static void describe_keypoints(struct extractor *extractor, float radians, struct view *view,
+                               struct hash_coefficients *all_coefficients)
 {
     const struct detector *detector = &extractor->detector;
     struct keypoints *keypoints = &view->keypoints;
@@ -149,17 +118,31 @@ void extractor_describe_rolled(struct extractor *extractor, float radians, struc
                 continue;
             int keypoint = next[peak->kind]++;
             keypoints->positions[keypoint] = position_turned_back(peak, cosine, sine);
+            struct hash_coefficients coefficients;
             descriptor_compute(&extractor->kernels, &extractor->integral, &grid, peak->x * scale,
-                               peak->y * scale, peak->kind, &keypoints->descriptors[keypoint],
-                               &view->key.words[keypoint]);
+                               peak->y * scale, &keypoints->descriptors[keypoint], &coefficients);
+            view->key.words[keypoint] = descriptor_hash(&coefficients, peak->kind);
+            if (all_coefficients)
+                all_coefficients[keypoint] = coefficients;
         }
     }
+}
+
+void extractor_describe_rolled(struct extractor *extractor, float radians, struct view *view)
+{
+    describe_keypoints(extractor, radians, view, NULL);
+}
+
+void extractor_describe_for_fitting(struct extractor *extractor, struct view *view,
+                                    struct hash_coefficients *coefficients)
+{
+    describe_keypoints(extractor, 0, view, coefficients);
 }
 
 void extractor_describe_upright(struct extractor *extractor, struct view *view)
 {
     extractor_describe_rolled(extractor, 0, view);
-    describe_gist(&extractor->integral, view->key.gist);
+    gist_compute(&extractor->integral, view->key.gist);
 }
 
 void extractor_describe(struct extractor *extractor, const struct image *frame, struct view *view)

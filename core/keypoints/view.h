@@ -1,5 +1,5 @@
-/* What the place memory sees in a frame: a coarse gist, and keypoints with descriptors. No model
- * shapes any of it, and it holds no pixels. */
+/* A view: a frame's keypoints with their descriptors and visual words, and a global descriptor (the
+ * gist). None of it depends on a model, and it holds no pixels. */
 #pragma once
 
 #include "core/image/image.h"
@@ -13,6 +13,7 @@ enum {
     DESCRIPTOR_BYTES = 32,
     GIST_BYTES = 256,
     WORD_BITS = 14,
+    SIGNATURE_BITS = 16,
 };
 
 /* The shape of the brightness around a keypoint. Only keypoints of one kind can match. */
@@ -37,14 +38,15 @@ struct keypoints {
     struct descriptor descriptors[MAX_KEYPOINTS];
 };
 
-/* A hash of one keypoint: a like keypoint often has the same word, and then a close signature. */
+/* A hash of one keypoint: a similar keypoint often has the same word, and then a close signature.
+ */
 struct visual_word {
     uint16_t id, signature;
 };
 
 /* What finds a candidate. */
 struct index_key {
-    uint8_t gist[GIST_BYTES]; /* a spatial pyramid of edge directions */
+    uint8_t gist[GIST_BYTES]; /* see gist.h */
     uint16_t word_count;
     struct visual_word words[MAX_KEYPOINTS];
 };
@@ -81,6 +83,11 @@ void extractor_describe(struct extractor *extractor, const struct image *frame, 
 /* The last frame's keypoints and words again, as a camera rolled back by `radians` would see them.
  */
 void extractor_describe_rolled(struct extractor *extractor, float radians, struct view *view);
+
+/* The last frame's upright keypoints and words again, with what each word was hashed from. */
+struct hash_coefficients;
+void extractor_describe_for_fitting(struct extractor *extractor, struct view *view,
+                                    struct hash_coefficients *coefficients);
 
 /* Leaves only the keypoints, and their words, whose flag is set. */
 void view_keep(struct view *view, const bool *wanted);

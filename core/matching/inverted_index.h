@@ -1,4 +1,5 @@
-/* The resident part of the keyframes: finds the ones that look like a view. Each has a slot. */
+/* The resident part of the keyframes: finds the ones that look like a view, by visual words with
+ * Hamming embedding or by the gist. Each has a slot. */
 #pragma once
 
 #include "core/keypoints/view.h"

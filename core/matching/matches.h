@@ -1,4 +1,4 @@
-/* Pairing the keypoints of two views by their descriptors alone. */
+/* Matching the keypoints of two views by their descriptors alone. */
 #pragma once
 
 #include "core/matching/hamming.h"
@@ -10,7 +10,7 @@ struct matches {
     uint8_t then[MAX_KEYPOINTS], now[MAX_KEYPOINTS]; /* the keypoint's index in each view */
 };
 
-/* Matches keypoints that are each other's nearest, and clearly so. */
+/* Mutual nearest neighbours of one kind that pass the ratio test. */
 void matches_find(hamming_kernel *hamming, const struct keypoints *then,
                   const struct keypoints *now, struct matches *matches);
 
