@@ -1,7 +1,6 @@
 /* Building the daemon's JSON with Jansson. */
 #pragma once
 
-#include "core/frame/pose.h"
 #include "daemon/sockets/gate.h"
 #include "wire/fields.h"
 #include "wire/text.h"
@@ -22,9 +21,3 @@ json_t *json_rounded(double value, int decimals);
 json_t *json_name(const char *name);
 
 json_t *json_endpoints(const struct listener *listener);
-
-/* Adds `x`, `y`, `heading` and `covariance`: all null for no pose, the last for a covariance of 0.
- */
-void json_put_pose(json_t *object, const struct uncertain_pose *pose);
-/* Adds the fields of a `pose` message from `state` on. */
-void json_put_location(json_t *object, const struct location *location);

@@ -144,10 +144,11 @@ void input_describe(struct input *input, const struct image *image, struct frame
     struct stream *poses = &input->streams[READING_POSE];
     pthread_mutex_lock(&input->mutex);
     input->frame_clock = (double)(frame->stamp - frame->monotonic) / NANOSECONDS_PER_SECOND;
-    take_batch(input);
     if (input->lossless) {
         wait_for_stamp(input, odometry, frame->stamp);
         wait_for_stamp(input, poses, frame->stamp);
+    } else {
+        take_batch(input);
     }
     if (!input->lossless || odometry->count || poses->count)
         robot_see(&input->robot, image, frame->stamp);

@@ -19,10 +19,12 @@ void input_free(struct input *input);
  * returned. */
 double input_serve(struct input *input);
 
-/* For each new frame: sets its odometry, pose and map from the readings so far. */
+/* For each new frame, after input_look_up(): sets its odometry, pose and map from the readings so
+ * far. */
 void input_describe(struct input *input, const struct image *image, struct frame *frame);
 
-/* The same for a frame of the last seconds, now that the readings after it have come. */
+/* The same without a picture: for a frame not yet decoded, or for one of the last seconds, now
+ * that the readings after it have come. */
 void input_look_up(struct input *input, struct frame *frame);
 
 /* Whether the robot has named a map other than the frame's. */

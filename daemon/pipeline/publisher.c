@@ -58,34 +58,28 @@ static void send_line(struct publisher *publisher, const char *end)
     printer_write(&publisher->printer, publisher->line, end - publisher->line);
 }
 
-static void send_object(struct publisher *publisher, enum topic topic, json_t *fields)
-{
-    char *start = begin_line(publisher, topic);
-    size_t room = MAX_MESSAGE_BYTES - 1 - (start - publisher->line);
-    size_t size = json_dumpb(fields, start, room, JSON_ONE_LINE | JSON_EMBED);
-    json_decref(fields);
-    if (size && size < room) /* else out of memory, and the gap in `seq` tells */
-        send_line(publisher, stpcpy(start + size, "}"));
-}
-
 static void send_status(struct publisher *publisher, bool stopping)
 {
     struct pipeline *pipeline = publisher->pipeline;
     json_t *fields = json_pack("{sI}", "seq", (json_int_t)pipeline->sequences[TOPIC_STATUS]++);
     status_add_fields(pipeline->status, fields, stopping);
-    send_object(publisher, TOPIC_STATUS, fields);
+    char *start = begin_line(publisher, TOPIC_STATUS);
+    size_t space = MAX_MESSAGE_BYTES - 1 - (start - publisher->line);
+    size_t size = json_dumpb(fields, start, space, JSON_ONE_LINE | JSON_EMBED);
+    json_decref(fields);
+    if (size && size < space) /* else out of memory, and the gap in `seq` tells */
+        send_line(publisher, stpcpy(start + size, "}"));
 }
 
 static void send_event(struct publisher *publisher, struct event *event)
 {
     struct status *status = publisher->pipeline->status;
+    send_line(publisher, serialiser_write_event(begin_line(publisher, event->topic), event,
+                                                status_run(status)));
     if (event->topic == TOPIC_POSE)
         status_count_location(status, &event->frame, &event->location);
-    if (event->topic != TOPIC_ROOM) {
-        send_object(publisher, event->topic, serialiser_fields(event, status_run(status)));
+    if (event->topic != TOPIC_ROOM)
         return;
-    }
-    send_line(publisher, serialiser_write_room(begin_line(publisher, TOPIC_ROOM), event));
     status_count_label(status, &event->frame, event->engine, &event->recognition);
     if (event->recognition.embedding)
         send_line(publisher,

@@ -3,7 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/numbers.h"
 #include "daemon/json.h"
-#include "wire/message.h"
+#include "daemon/pipeline/serialiser.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -306,7 +306,9 @@ void status_add_whereabouts(struct status *status, json_t *reply)
     json_put(reply, "room", json_name(fresh && latest.state == ROOM_KNOWN ? latest.best : ""));
     json_put(reply, "confidence", json_rounded(fresh ? latest.confidence : 0, 4));
     json_put(reply, "gives_poses", json_boolean(gives_poses || posed));
-    json_put_location(reply, &location);
+    char text[MAX_LOCATION_BYTES] = "{";
+    stpcpy(serialiser_write_location(text + 1, &location), "}");
+    json_object_update_new(reply, json_loads(text, 0, NULL));
     if (*source.advice)
         json_put(reply, "note", json_text(source.advice));
 }
