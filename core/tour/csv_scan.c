@@ -146,3 +146,19 @@ char *csv_read_text(const char *path, struct error *error)
         marks += 3;
     return memmove(text, text + marks, size - marks + 1);
 }
+
+char *list_next_line(char **text, int *number)
+{
+    while (**text) {
+        size_t size = strcspn(*text, "\r\n");
+        char *line = *text;
+        *text += size + (line[size] == '\r');
+        *text += **text == '\n';
+        ++*number;
+        line += trim(line, &size) - line;
+        line[size] = '\0';
+        if (size && *line != '#')
+            return line;
+    }
+    return NULL;
+}

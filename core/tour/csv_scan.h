@@ -26,3 +26,7 @@ bool csv_scan(struct csv_scan *scan, const char *text, struct error *error);
 
 /* A file's text as UTF-8 without a BOM, to free(). */
 char *csv_read_text(const char *path, struct error *error);
+
+/* For lists that are no tables: the next line of such text that is neither blank nor a # comment,
+ * trimmed, or NULL. Advances `text`, and counts lines in `number`. */
+char *list_next_line(char **text, int *number);

@@ -83,9 +83,9 @@ static bool read_pose(const struct table *table, int row, int first, struct pose
     pose->x = *is_given ? x : 0;
     pose->y = *is_given ? y : 0;
     if (first == ODOM_X && (!isnan(x) != !isnan(y) || !isnan(x) != !isnan(pose->heading)))
-        fail(error, "odometry needs all of odom_x, odom_y and odom_heading");
+        fail(error, "odometry needs all of odom_x, odom_y and odom_heading, or none");
     else if (!isnan(x) != !isnan(y))
-        fail(error, "a pose needs both x and y");
+        fail(error, "a pose needs both x and y: fill in both, or neither");
     else if (fabs(x) > MAX_METRES || fabs(y) > MAX_METRES)
         fail(error, "%s or %s is past the limit of %g metres", columns[first].name,
              columns[first + 1].name, MAX_METRES);

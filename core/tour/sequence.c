@@ -61,17 +61,13 @@ static bool assign_places(struct shot *shots, int count, char *text, const char 
                           struct error *error)
 {
     int number = 0;
-    for (char *line; (line = strsep(&text, "\n"));) {
-        number++;
+    for (char *line; (line = list_next_line(&text, &number));) {
         char *room;
-        const char *file = strtok_r(line, " \t\r", &room);
-        if (!file)
-            continue;
+        const char *file = strtok_r(line, " \t", &room);
         struct shot key;
         if (!sequence_name_parse(basename(file), &key.name))
             return fail(error, "%s:%d: expected an image's name and its room", path, number);
         struct shot *shot = bsearch(&key, shots, count, sizeof key, compare_times);
-        room[strcspn(room, "\r")] = '\0';
         if (shot) {
             shot->room = room;
             shot->line = number;

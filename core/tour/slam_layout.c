@@ -95,6 +95,42 @@ static const char *next_listed_image(struct reader *reader)
     return NULL;
 }
 
+static bool add_frame(struct reader *reader, double seconds, const char *name, int line,
+                      struct error *error)
+{
+    struct frame frame = {.room = NO_ROOM};
+    frame.has_pose = trajectory_at(
+        &reader->trajectory, reader->format == TRAJECTORY_KITTI ? reader->frame_count : seconds,
+        &frame.pose);
+    reader->frame_count++;
+    if (!builder_offer(reader->builder, seconds))
+        return true;
+    struct origin origin = {.list = reader->list, .line = line};
+    origin.path =
+        builder_keep(reader->builder, text_format(error, "%s/%s", reader->images, name), error);
+    return origin.path && (!access(origin.path, F_OK) || fail_at(origin.path, error)) &&
+           builder_add(reader->builder, frame, origin, error);
+}
+
+static bool read_euroc_table(struct reader *reader, struct error *error)
+{
+    enum { NAME, TIME };
+    static const struct table_column columns[] = {
+        [NAME] = {.name = "filename", .required = true},
+        [TIME] = {"timestamp", true, .units = time_units}};
+    struct table *table = table_open(reader->list, columns, COUNT_OF(columns), error);
+    const int count = table ? table_row_count(table) : 0;
+    double *seconds = table ? allocate(count + 1, sizeof *seconds, error) : NULL;
+    bool ok = seconds && times_read(reader->builder, table, TIME, count, seconds, error);
+    for (int row = 0; ok && row < count; row++)
+        ok = add_frame(reader, seconds[row], table_text(table, row, NAME), table_line(table, row),
+                       error) ||
+             table_blame(table, row, error);
+    free(seconds);
+    table_free(table);
+    return ok;
+}
+
 static bool read_line(struct reader *reader, char *line, int number, struct error *error)
 {
     const bool is_kitti = reader->format == TRAJECTORY_KITTI;
@@ -104,23 +140,13 @@ static bool read_line(struct reader *reader, char *line, int number, struct erro
                                 : NULL;
     double seconds;
     if (number_parse(time, &seconds))
-        seconds *= reader->format == TRAJECTORY_EUROC ? 1e-9 : time_unit_by_size(seconds);
+        seconds *= time_unit_by_size(seconds);
     else if (!clock_time_parse(time, &seconds))
-        return fail(error, "\"%s\" is not a time; a heading must start with #", time);
+        return fail(error, "\"%s\" is not a time; a comment must start with #", time);
     if (!name)
         return fail(error,
                     is_kitti ? "more times than images" : "expected a time and an image's name");
-    struct frame frame = {.room = NO_ROOM};
-    frame.has_pose =
-        trajectory_at(&reader->trajectory, is_kitti ? reader->frame_count : seconds, &frame.pose);
-    reader->frame_count++;
-    if (!builder_offer(reader->builder, seconds))
-        return true;
-    struct origin origin = {.list = reader->list, .line = number};
-    origin.path =
-        builder_keep(reader->builder, text_format(error, "%s/%s", reader->images, name), error);
-    return origin.path && (!access(origin.path, F_OK) || fail_at(origin.path, error)) &&
-           builder_add(reader->builder, frame, origin, error);
+    return add_frame(reader, seconds, name, number, error);
 }
 
 static bool read_list(struct reader *reader, struct error *error)
@@ -145,12 +171,13 @@ bool read_slam_layout(struct builder *builder, const char *folder, const struct 
     find(reader.images, folder, layout->images);
     find(path, folder, layout->list);
     reader.list = builder_keep(builder, text_format(error, "%s", path), error);
-    const bool ok = reader.list &&
-                    (!find_poses(path, folder, layout) ||
-                     trajectory_read(&reader.trajectory, path, layout->format, error)) &&
-                    (layout->format != TRAJECTORY_KITTI ||
-                     listing_read(&reader.listing, reader.images, error)) &&
-                    read_list(&reader, error);
+    const bool ok =
+        reader.list &&
+        (!find_poses(path, folder, layout) ||
+         trajectory_read(&reader.trajectory, path, layout->format, error)) &&
+        (layout->format != TRAJECTORY_KITTI ||
+         listing_read(&reader.listing, reader.images, error)) &&
+        (layout->format == TRAJECTORY_EUROC ? read_euroc_table : read_list)(&reader, error);
     listing_free(&reader.listing);
     free(reader.trajectory.waypoints);
     return ok;

@@ -38,14 +38,20 @@ static void copy_plainly(char word[MAX_NAME_BYTES], const char *text, size_t len
     word[length] = '\0';
 }
 
+static size_t length_before(const char *text, const char *brackets, const char *wide_bracket)
+{
+    const char *wide = strstr(text, wide_bracket);
+    return MIN(strcspn(text, brackets), wide ? (size_t)(wide - text) : strlen(text));
+}
+
 static struct label label_of(const char *cell)
 {
     struct label label;
     cell += strspn(cell, "# \xef\xbb\xbf");
-    size_t length = strcspn(cell, "([");
+    const size_t length = length_before(cell, "([", "（");
     copy_plainly(label.name, cell, length);
-    const char *unit = cell + length + strspn(cell + length, "([ ");
-    copy_plainly(label.unit, unit, strcspn(unit, ")]"));
+    const char *unit = cell + length + strspn(cell + length, "([ （");
+    copy_plainly(label.unit, unit, length_before(unit, ")]", "）"));
     return label;
 }
 

@@ -83,7 +83,11 @@ static bool read_cell(struct column *column, int row, struct error *error)
     const struct table *table = column->table;
     const char *text = table_text(table, row, column->index);
     double *time = &column->seconds[row];
-    if (clock_time_parse(text, time))
+    /* A date that every row shares need not be understood: 05/01/2027 may be in May. */
+    const size_t date = strcspn(text, " ");
+    if (clock_time_parse(text, time) ||
+        (text[date] && !strncmp(text, table_text(table, 0, column->index), date + 1) &&
+         clock_time_parse(text + date + 1, time)))
         return column->has_unit = true;
     if (strpbrk(text, ":/"))
         fail(error,

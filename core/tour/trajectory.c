@@ -20,20 +20,6 @@ struct waypoint {
     double z_steepness; /* from 0, level, to 1 */
 };
 
-char *list_next_line(char **text, int *number)
-{
-    for (char *line; (line = strsep(text, "\n"));) {
-        ++*number;
-        line += strspn(line, " \t\r");
-        char *end = strchr(line, '\0');
-        while (end > line && strchr(" \t\r", end[-1]))
-            *--end = '\0';
-        if (*line && *line != '#')
-            return line;
-    }
-    return NULL;
-}
-
 static bool parse_numbers(char *line, double *numbers, int count)
 {
     char *rest;

@@ -21,7 +21,3 @@ bool trajectory_read(struct trajectory *trajectory, const char *path, enum traje
 
 /* Interpolates to `time`: seconds, or for KITTI a frame's number. False in a gap or outside. */
 bool trajectory_at(const struct trajectory *trajectory, double time, struct pose *pose);
-
-/* The next line of a data set's list that is neither blank nor a comment, or NULL. Advances `text`,
- * and counts lines in `number`. */
-char *list_next_line(char **text, int *number);

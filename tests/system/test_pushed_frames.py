@@ -167,6 +167,28 @@ def test_the_crop_picks_a_part_of_the_upright_picture(start_producer):
     assert np.array_equal(producer.seen(frame_message("mono8", pair.tobytes(), (640, 240))), GREY)
 
 
+def test_a_frozen_picture_is_a_fault_and_gets_no_label(start_producer):
+    producer = start_producer(frozen_after=0.05, fps=200)
+    daemon, random = producer.daemon, np.random.RandomState(1)
+    still = random.randint(0, 256, (48, 64), "u1")
+
+    def status_after(frozen_rows, stamp=0):
+        shown = np.vstack([still[:frozen_rows], random.randint(0, 256, (48 - frozen_rows, 64), "u1")])
+        producer.socket.send(frame_message("mono8", shown.tobytes(), (64, 48), stamp=stamp))
+        time.sleep(0.005)
+        return daemon.status_when(lambda status: True)
+
+    for rows, part in [(48, "all of the picture"), (24, "part of the picture")]:
+        wait_until(lambda: part in " ".join(status_after(rows)["problems"]))
+        before = status_after(rows)
+        after = [status_after(rows) for _ in range(10)][-1]
+        assert (after["camera"], after["damaged"]) == ("frozen", 0)
+        assert after["frames"] <= before["frames"] + 2  # those already on their way
+        wait_until(lambda: status_after(0)["camera"] == "ok")
+    # A simulator, on a clock of its own, stands for 20 s.
+    assert {status_after(48, (i + 1) * 10**9 + 10**15)["camera"] for i in range(20)} == {"ok"}
+
+
 def test_a_frame_past_the_limit_is_explained(start_producer):
     producer = start_producer()
     producer.socket.send(bytes(65 << 20), copy=False)

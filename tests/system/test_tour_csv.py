@@ -16,7 +16,7 @@ SAVED_AS = {
     "all quoted": "\n".join('"' + r.replace(",", '","') + '"' for r in CLEAN.split("\n")).encode(),
     "spaces": CLEAN.replace(",", " , ").replace("path", " PATH").replace("room", "Room").encode(),
     "units": CLEAN.replace("time,x", "Time (s),x [m]").encode(),
-    "other units": CLEAN.replace("x,y,heading", "x_cm,Y (mm),Heading (°)").replace(
+    "other units": CLEAN.replace("x,y,heading", "x_cm,Y（mm）,Heading (°)").replace(
         "-1.25,2,0.5", "-125,2000,28.64788975654116").replace("3,4.5", "300,4500").encode(),
     "title": ("My path, room by room\nPath\n,,\n\n" + CLEAN.replace("\n", "\n,,,,,\n\n")).encode(),
     "empty columns": "".join(f",{row},,\n" for row in CLEAN.splitlines()).encode(),

@@ -24,9 +24,10 @@ def camera_quaternion(t):
     return c + s, -c - s, c - s, s - c
 
 
-def write(path, rows, separator=" "):
+def write(path, rows, separator=" ", heading="# comment"):
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("# heading\r\n" + "".join(separator.join(map(str, r)) + "\r\n" for r in rows))
+    ending = "\r" if path.name == "groundtruth.txt" else "\r\n"
+    path.write_text(ending.join([heading, *(separator.join(map(str, row)) for row in rows)]))
 
 
 def tum(folder, quaternion=camera_quaternion):
@@ -46,7 +47,8 @@ def euroc(folder):
     stamps = [START * 10**9 + round(t * 1e9) for t in TIMES]
     for camera in (folder / "mav0/cam0", folder / "mav0/cam1"):
         make_images(camera, *[f"data/{stamp}.png" for stamp in stamps])
-        write(camera / "data.csv", [(stamp, f"{stamp}.png") for stamp in stamps], ",")
+        write(camera / "data.csv", [(stamp, f"{stamp}.png") for stamp in stamps], ",",
+              "#timestamp [ns],filename")
     write(folder / "mav0/state_groundtruth_estimate0/data.csv",
           [(round((START + t) * 1e9), *pose(t)[:2], 1, *camera_quaternion(t), 9, 9)
            for t in TRUTH_TIMES], ", ")
@@ -66,7 +68,8 @@ def kitti(folder):
     return drive, "/image_0/"
 
 
-@pytest.mark.parametrize("lay_out", [tum, tum_with_the_robot_s_poses, euroc, euroc_from_within, kitti])
+@pytest.mark.parametrize("lay_out",
+                         [tum, tum_with_the_robot_s_poses, euroc, euroc_from_within, kitti])
 def test_one_camera_is_read_with_its_times_and_poses(tours, tmp_path, lay_out):
     folder, camera = lay_out(tmp_path)
     tour = tours.open(folder)
