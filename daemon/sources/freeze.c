@@ -5,7 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Producers repeat a frame a few times to keep a rate. */
+/* Producers repeat a frame for a moment to keep a rate. */
+#define LONGEST_REPEAT_SECONDS 1.0
 enum { FEWEST_REPEATS = 5, FEWEST_TILES = 6 };
 #define LEAST_SHARE 0.2
 #define MOVED_METRES 0.2
@@ -67,8 +68,9 @@ static bool is_stale(struct freeze_tile *tile, uint64_t hash, const struct frame
         *tile = (struct freeze_tile){.hash = hash, .since = frame->seconds};
     follow_odometry(tile, frame);
     /* Odometry that has stood keeps its word through a gap in its messages. */
-    return tile->repeats == FEWEST_REPEATS &&
-           (tile->has_odometry ? tile->has_moved : frame->seconds - tile->since >= patience);
+    if (tile->has_odometry)
+        patience = tile->has_moved ? fmin(patience, LONGEST_REPEAT_SECONDS) : INFINITY;
+    return tile->repeats == FEWEST_REPEATS && frame->seconds - tile->since >= patience;
 }
 
 double freeze_step(struct freeze_detector *detector, const struct image *picture,
