@@ -22,9 +22,11 @@ static const struct table_unit angles[] = {
     {"rad radian radians", 1}, {"deg degree degrees ° \xb0", M_PI / 180}, {0}};
 
 static const struct table_column columns[] = {
-    [PATH] = {"path", true,
-              "file filename file_name filepath file_path image image_name image_path image_file "
-              "img img_path photo picture"},
+    [PATH] =
+        {"path", true,
+         .aliases =
+             "file filename file_name filepath file_path image image_name image_path image_file "
+             "img img_path photo picture"},
     [ROOM] = {"room", .aliases = "label class place zone location category room_name roomname"},
     [TIME] = {"time", .aliases = "timestamp time_stamp stamp datetime date_time", time_units},
     [X] = {"x", .units = lengths},

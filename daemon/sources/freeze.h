@@ -14,9 +14,10 @@ enum { FREEZE_GRID = 8 };
 struct freeze_tile {
     uint64_t hash;
     int repeats;
-    double since; /* the seconds of the frame that last changed it */
-    /* Where the robot was then, by odometry. */
-    bool has_odometry, has_moved;
+    double since;   /* the seconds of the frame that last changed it */
+    bool has_moved; /* the robot, since then */
+    /* Where it was then. */
+    bool has_odometry;
     uint32_t odometry_epoch;
     struct pose odometry;
 };
@@ -24,9 +25,11 @@ struct freeze_tile {
 /* Starts zeroed. */
 struct freeze_detector {
     struct freeze_tile tiles[FREEZE_GRID * FREEZE_GRID];
+    uint8_t means[FREEZE_GRID * FREEZE_GRID]; /* of the tiles, when the view last moved */
 };
 
-/* Call for every frame. Without odometry a tile is frozen after `patience` seconds. Returns the
- * frozen share of the tiles with grain, or 0 if that is too little to matter. */
+/* Call for every frame. Without odometry a tile is frozen after `patience` seconds, or sooner
+ * if the rest of the picture moves; INFINITY for never. Returns the frozen share of the tiles with
+ * grain, or 0 if that is too little to matter. */
 double freeze_step(struct freeze_detector *detector, const struct image *picture,
                    const struct frame *frame, double patience);

@@ -28,8 +28,8 @@ def test_training_eval_classify_and_the_daemon_see_the_same_eye(program, tours, 
     summary = json.loads(roomctl("inspect", model, "--json").stdout)
     assert summary["aspect"] == pytest.approx(4 / 3, rel=0.01)
 
-    assert json.loads(roomctl("eval", model, tmp_path / "test", "--json").stdout)["rooms"][
-        "accuracy"] == 1
+    scores = json.loads(roomctl("eval", model, tmp_path / "test", "--json").stdout)
+    assert scores == 1
     assert "kitchen" in roomctl("classify", model, tmp_path / "test/kitchen/3.pgm").stdout.replace(
         str(tmp_path / "test/kitchen"), "")
 
