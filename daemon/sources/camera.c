@@ -18,7 +18,7 @@
 #define OLDEST_FRAME 0.75
 #define STALL 1.5       /* and two frame periods */
 #define START_UP 2.0    /* more, for the first frame */
-#define DAMAGED_RUN 5.0 /* of nothing but damaged frames, before starting afresh */
+#define DAMAGED_RUN 5.0 /* of nothing but damaged or frozen frames, before starting afresh */
 #define DRIVER_DELAY 1.0
 #define UDEV_DELAY 3.0
 
@@ -196,9 +196,10 @@ static bool is_flowing(const struct source *source, struct camera_fault *fault)
                     "and check its power",
                     camera->path);
     }
-    if (source->condition.status.state == SOURCE_FAULTY && damaged_since &&
+    const enum source_state state = source->condition.status.state;
+    if ((state == SOURCE_FROZEN || (state == SOURCE_FAULTY && damaged_since)) &&
         camera->was_empty > MAX(damaged_since, camera->opened) + DAMAGED_RUN) {
-        fault->state = SOURCE_FAULTY;
+        fault->state = state;
         return fail(&fault->error, "%s", source->condition.status.advice);
     }
     return true;

@@ -29,7 +29,7 @@ def test_training_eval_classify_and_the_daemon_see_the_same_eye(program, tours, 
     assert summary["aspect"] == pytest.approx(4 / 3, rel=0.01)
 
     scores = json.loads(roomctl("eval", model, tmp_path / "test", "--json").stdout)
-    assert scores == 1
+    assert [room["raw_right"] for room in scores["rooms"]] == [12, 12]
     assert "kitchen" in roomctl("classify", model, tmp_path / "test/kitchen/3.pgm").stdout.replace(
         str(tmp_path / "test/kitchen"), "")
 

@@ -3,8 +3,10 @@ import re
 import time
 
 import numpy as np
+import pytest
+from PIL import Image
 
-from support.sources import encoded, snapshot
+from support.sources import camera_settings, encoded, snapshot
 from tours import grey, picture
 
 SCENE = picture((320, 240))
@@ -20,11 +22,32 @@ def shows_the_scene(daemon):
     return np.abs(snapshot(daemon) - grey(SCENE)).max() < 12
 
 
-def test_sound_frames_are_used_and_cut_off_ones_never(loopback, start_daemon):
+@pytest.fixture
+def start_on_a_still(loopback, start_daemon, tmp_path):
+    settings = camera_settings(tmp_path, source=loopback.node, frozen_after=0)
+    return lambda *arguments: start_daemon(*settings, *arguments)
+
+
+def test_a_camera_that_repeats_a_frame_is_frozen_until_it_changes(loopback, start_daemon):
+    random = np.random.RandomState(1)
+    noisy = [encoded(Image.fromarray(levels.astype("u1")))
+             for levels in grey(SCENE) // 2 + random.randint(0, 9, (7, 240, 320))]
+    loopback.show(noisy[0])
+    daemon = start_daemon("--source", loopback.node, "--no-hints")
+    frames = daemon.status_when(lambda status: status["camera"] == "frozen")["frames"]
+    time.sleep(6)  # roomd opens it again
+    status = daemon.ask("status")
+    assert status["camera"] == "frozen" and status["frames"] <= frames + 1
+    loopback.show(*noisy)
+    daemon.status_when(lambda status: status["camera"] == "ok")
+    assert daemon.log().count("is frozen") == 1
+
+
+def test_sound_frames_are_used_and_cut_off_ones_never(loopback, start_on_a_still):
     bare = without_huffman_tables(WHOLE)
     assert len(bare) < len(WHOLE) - 400
     loopback.show(bare, WHOLE + bytes(999), WHOLE[:-2] + b"stray" + WHOLE[-2:], WHOLE[:-2])
-    daemon = start_daemon("--source", loopback.node, "--fps", 15, "--no-hints")
+    daemon = start_on_a_still("--fps", 15)
     status = daemon.status_when(lambda status: status["frames"] >= 12)
     assert status["mode"].startswith("320x240 MJPG") and status["damaged"] == 0
     assert shows_the_scene(daemon)
@@ -45,9 +68,9 @@ def test_sound_frames_are_used_and_cut_off_ones_never(loopback, start_daemon):
     assert shows_the_scene(daemon)
 
 
-def test_the_last_frame_of_a_silent_camera_is_not_published_again(loopback, start_daemon):
+def test_the_last_frame_of_a_silent_camera_is_not_published_again(loopback, start_on_a_still):
     loopback.show(WHOLE)
-    daemon = start_daemon("--source", loopback.node, "--no-hints")
+    daemon = start_on_a_still()
     daemon.status_when(lambda status: status["frames"])
     loopback.show()
     frames = daemon.status_when(lambda status: status["camera"] == "stalled")["frames"]
