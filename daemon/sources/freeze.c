@@ -69,7 +69,7 @@ static bool view_has_moved(struct freeze_detector *detector, const struct image 
         means[i] = mean_of(&tile);
         changed += abs(means[i] - detector->means[i]) > MOVED_LEVELS;
     }
-    const bool has_moved = changed > MOVED_SHARE * COUNT_OF(detector->means);
+    const bool has_moved = changed > MOVED_SHARE * FREEZE_GRID * FREEZE_GRID;
     if (has_moved)
         memcpy(detector->means, means, sizeof means);
     return has_moved;

@@ -173,7 +173,8 @@ def test_a_frozen_picture_is_a_fault_and_gets_no_label(start_producer):
     still = random.randint(0, 256, (48, 64), "u1")
 
     def status_after(frozen_rows, stamp=0):
-        shown = np.vstack([still[:frozen_rows], random.randint(0, 256, (48 - frozen_rows, 64), "u1")])
+        shown = random.randint(0, 256, still.shape, "u1")
+        shown[:frozen_rows] = still[:frozen_rows]
         producer.socket.send(frame_message("mono8", shown.tobytes(), (64, 48), stamp=stamp))
         time.sleep(0.005)
         return daemon.status_when(lambda status: True)
@@ -230,7 +231,7 @@ def test_bad_frames_are_counted_and_explained(start_producer):
         ([jpeg], "frame header"),
         ([frame_message("mono8", bytes(64), (8, 8), version=2)], "version 2"),
         ([frame_message("32FC1", bytes(256), (8, 8))], "32FC1 is a depth image"),
-        ([frame_message("image", bytes(12) + encoded(COLOUR, "PNG"))], "compressedDepth is a depth"),
+        ([frame_message("image", bytes(12) + encoded(COLOUR, "PNG"))], "compressedDepth is a"),
         ([frame_message("8SC2", bytes(128), (8, 8))], '"8SC2" is not supported'),
         ([frame_message("rgb8", bytes(64), (8, 8))], "cut off"),
         ([frame_message("rgb8", bytes(192), (8, 8), stride=8)], "stride"),

@@ -68,7 +68,8 @@ def test_a_replay_is_never_early(replay, tmp_path):
 
 def test_a_live_pipe_drops_its_backlog_and_is_timed_by_arrival(start_daemon):
     """A camera of 20 frames a second claims 100, and then delivers 300 that it held."""
-    daemon = start_daemon("--source", "-", "--fps", 20, "--no-hints", stdin=subprocess.PIPE, bufsize=0)
+    daemon = start_daemon("--source", "-", "--fps", 20, "--no-hints", stdin=subprocess.PIPE,
+                          bufsize=0)
     labels, pipe = daemon.subscribe("room"), daemon.process.stdin
     pipe.write(y4m(0, 100))
     sent = 0

@@ -88,7 +88,8 @@ def test_same_result_however_saved(tours, csv, way):
 def test_other_names_of_columns_are_read_with_a_notice(tours, csv, header):
     tour = tours.open(csv(f"{header}\nim/a.png,hall\n{header}\nim/b.png,place\n"))
     assert (tour.name, tour.room) == (["im/a.png", "im/b.png"], ["hall", "place"])
-    assert tour.notices == ["t.csv: columns read: {} as path, {} as room".format(*header.split(","))]
+    path, room = header.split(",")
+    assert tour.notices == [f"t.csv: columns read: {path} as path, {room} as room"]
 
 
 def test_a_column_s_own_name_beats_its_other_names(tours, csv):

@@ -41,7 +41,7 @@ REFUSED = {
     "the times are rounded to 10000 s": lambda t: f"{t:.5E}",
     "the times are rounded to 8.64": lambda t: f"{days(t):.4f}",
     'name their unit in the header, as in "time (days)"': lambda t: days(t) % 1,
-    "t.csv:3: cannot read the time": lambda t: f"{moment(t, 12 if t == START else -12):%d/%m/%Y %T}",
+    "t.csv:3: cannot read the time": lambda t: f"{moment(t + 86400 * (t > START)):%d/%m/%Y %T}",
     'cannot read the time "49:55"': lambda t: f"{moment(t):%M:%S}",
     "t.csv:3: time 1798904995050 is too large": lambda t: round(t * (1 if t == START else 1e3)),
 }
