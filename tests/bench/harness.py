@@ -15,6 +15,7 @@ from pathlib import Path
 
 TOP = Path(__file__).resolve().parents[2]
 REPEATS = 3
+Y4M_FRAME_BYTES = len("FRAME\n") + 320 * 240
 
 
 @dataclass(frozen=True)
@@ -66,17 +67,29 @@ class Bench:
                                               "--recipe", recipe)
         return path
 
-    @functools.cached_property
-    def y4m(self) -> Path:
-        """`test_tour` as 320x240 grey video."""
-        path = self.folder / "tour.y4m"
-        self.run("tests/tools/write_y4m", self.test_tour, path)
+    def tenfold_model(self) -> Path:
+        """The default recipe, trained once on `training_tour` ten times over."""
+        path = self.folder / "tenfold.model"
+        if "tenfold" not in self.trainings:
+            self.trainings["tenfold"] = self.run("roomctl", "train", *[self.training_tour] * 10,
+                                                 "-o", path)
         return path
 
-    @functools.cached_property
+    def video(self, tour: str, name: str) -> Path:
+        """A tour as 320x240 grey video."""
+        path = self.folder / f"{name}.y4m"
+        if not path.exists():
+            self.run("tests/tools/write_y4m", tour, path)
+        return path
+
+    @property
+    def y4m(self) -> Path:
+        return self.video(self.test_tour, "test")
+
+    @property
     def frame_count(self) -> int:
         """Of `y4m`."""
-        return self.y4m.stat().st_size // (320 * 240 + len("FRAME\n"))
+        return self.y4m.stat().st_size // Y4M_FRAME_BYTES
 
     @functools.cached_property
     def baseline_ms(self) -> float:

@@ -13,8 +13,8 @@ def rows(bench: Bench) -> Iterator[tuple[str, str]]:
     yield f"{frames} frames", (f"{once.wall:.1f} s, {ratio:.2f} of the baseline's time for them; "
                                f"{once.mebibytes:.0f} MiB")
 
-    large = bench.folder / "large.model"
-    tenfold = bench.run("roomctl", "train", *[bench.training_tour] * 10, "-o", large)
+    large = bench.tenfold_model()
+    tenfold = bench.trainings["tenfold"]
     yield "the same tour ten times over", (f"{tenfold.wall:.1f} s, {tenfold.wall / once.wall:.2f} "
                                            f"times as long; {tenfold.mebibytes:.0f} MiB")
     slowdown = bench.replay(large, "--no-hints").cpu / bench.replay(model, "--no-hints").cpu
