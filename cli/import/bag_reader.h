@@ -1,0 +1,32 @@
+/* Runs read_bag.py, and reads the records that it sends. */
+#pragma once
+
+#include "core/base/options.h"
+
+#include <jansson.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <sys/types.h>
+
+struct bag_reader {
+    pid_t child;
+    FILE *records;
+    char *line;
+    size_t line_capacity;
+    /* After a record with a "picture": its bytes, until the next record. */
+    uint8_t *bytes;
+    size_t size, capacity;
+};
+
+/* `scratch` is a folder that the reader may fill. `options` is topics.Options of topics.py. */
+bool bag_reader_start(struct bag_reader *reader, struct operands bags, const json_t *options,
+                      const char *scratch, struct error *error);
+/* Also after a failure. */
+void bag_reader_stop(struct bag_reader *reader);
+
+/* The next record, to json_decref(); "topics" is the last. NULL for a failure, also the reader's.
+ */
+json_t *bag_reader_next(struct bag_reader *reader, struct error *error);
+
+/* Whether a file or folder is a bag, going by names. */
+bool is_bag(const char *path);
