@@ -8,6 +8,8 @@
 #define STATE_NEXT_MODEL "next.model" /* only while one is being installed */
 #define STATE_PLACES "places.db"
 #define STATE_TOURS "tours"
+#define STATE_TOURS_TRAINED ".trained" /* in STATE_TOURS */
+#define STATE_TOUR_LIST "tour.csv"     /* in each tour there */
 #define STATE_LOCK "lock"
 
 enum { STATE_FOLDER_MODE = 0770, STATE_FILE_MODE = 0660 };
