@@ -1,5 +1,7 @@
 /* The requests that change what was taught. */
 #include "core/base/numbers.h"
+#include "core/memory/maintenance.h"
+#include "core/memory/store_file.h"
 #include "core/tour/names.h"
 #include "daemon/json.h"
 #include "daemon/teaching/calls.h"
@@ -76,6 +78,20 @@ static json_t *models_with_room(const struct models *models, const char *room)
     return found;
 }
 
+/* With no hints, or in a replay, the daemon does not have the state folder's place memory open. */
+static bool erase_keyframes(const struct teaching_call *call, int *keyframes, struct error *error)
+{
+    const char *room = call->arguments.room;
+    char path[PATH_MAX];
+    int stored = 0;
+    bool ok =
+        pipeline_erase_room(call->teaching->pipeline, room, keyframes, error) &&
+        path_join(path, call->library->state->folder, STATE_PLACES, error) &&
+        (store_file_in_use(path) || maintenance_change_room(path, room, NULL, &stored, error));
+    *keyframes += stored;
+    return ok;
+}
+
 /* The room may have been removed before, and live on only in undo, the place memory or a model. */
 bool call_erase_room(struct teaching_call *call, struct error *error)
 {
@@ -83,8 +99,9 @@ bool call_erase_room(struct teaching_call *call, struct error *error)
     const char *room = call->arguments.room;
     bool is_in_undo = room_tally_find(&library->undo.tally, room);
     struct change change = {.is_final = true};
-    int keyframes = 0;
-    if (!change_room(library, room, &change, error) || (is_in_undo && !undo_forget(library, error)))
+    int keyframes;
+    if (!change_room(library, room, &change, error) ||
+        (is_in_undo && !undo_forget(library, error)) || !erase_keyframes(call, &keyframes, error))
         return false;
     json_t *models = models_with_room(call->teaching->models, room);
     bool was_known = change.frames || is_in_undo || keyframes || json_array_size(models);

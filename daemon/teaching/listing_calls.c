@@ -41,7 +41,7 @@ static json_t *tour_json(struct taught_tour *tour)
     char list[PATH_MAX] = "";
     struct room_tally tally = {0};
     struct error fault = tour->fault;
-    if (path_join(list, tour->folder, TOUR_LIST, &fault))
+    if (path_join(list, tour->folder, STATE_TOUR_LIST, &fault))
         room_tally_add(&tally, tour, &fault);
     json_t *object =
         json_pack("{sosIsisisIsososo}", "name", json_text(tour->name), "started",

@@ -5,9 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Lines of "MODEL REVISION" in hexadecimal, newest first. */
-#define RECORDS ".trained"
-
+/* The file has lines of "MODEL REVISION" in hexadecimal, newest first. */
 enum { MAX_RECORDS = 100, LINE_BYTES = 2 * 17 };
 
 struct record {
@@ -17,7 +15,7 @@ struct record {
 static int read_records(const struct library *library, struct record records[MAX_RECORDS])
 {
     char path[PATH_MAX], line[LINE_BYTES + 1], *rest;
-    FILE *file = path_join(path, library->taught.folder, RECORDS, &(struct error){0})
+    FILE *file = path_join(path, library->taught.folder, STATE_TOURS_TRAINED, &(struct error){0})
                      ? fopen(path, "re")
                      : NULL;
     int count = 0;
@@ -52,6 +50,6 @@ bool provenance_note(const struct library *library, uint64_t model, uint64_t rev
         if (i == 0 || records[i].model != model)
             size += snprintf(text + size, sizeof text - size, "%016" PRIx64 " %016" PRIx64 "\n",
                              records[i].model, records[i].revision);
-    return path_join(path, library->taught.folder, RECORDS, error) &&
+    return path_join(path, library->taught.folder, STATE_TOURS_TRAINED, error) &&
            file_replace(path, text, size, STATE_FILE_MODE, error);
 }

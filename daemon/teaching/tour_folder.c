@@ -120,8 +120,9 @@ void taught_tour_refresh(struct taught_tour *tour)
     char path[PATH_MAX];
     struct stat status = {0};
     struct error error;
-    bool is_known = path_join(path, tour->folder, TOUR_LIST, &error) && !stat(path, &status) &&
-                    is_unchanged(&status, &tour->list_status) && !*tour->fault.message;
+    bool is_known = path_join(path, tour->folder, STATE_TOUR_LIST, &error) &&
+                    !stat(path, &status) && is_unchanged(&status, &tour->list_status) &&
+                    !*tour->fault.message;
     tour->list_status = status;
     bool ok = read_label(tour, &error) && (is_known || read_list(tour, &error));
     if (!ok)

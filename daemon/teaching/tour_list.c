@@ -27,7 +27,7 @@ static const struct table_column columns[COLUMN_COUNT] = {
 bool tour_list_open(struct tour_list *list, const char *folder, struct error *error)
 {
     *list = (struct tour_list){0};
-    if (!path_join(list->path, folder, TOUR_LIST, error) ||
+    if (!path_join(list->path, folder, STATE_TOUR_LIST, error) ||
         !(list->table = table_open(list->path, columns, COLUMN_COUNT, error)))
         return false;
     int rows = table_row_count(list->table);

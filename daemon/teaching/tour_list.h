@@ -3,11 +3,10 @@
 
 #include "core/base/error.h"
 #include "core/frame/frame.h"
+#include "wire/state.h"
 
 #include <limits.h>
 #include <stdio.h>
-
-#define TOUR_LIST "tour.csv"
 
 struct tour_list {
     char path[PATH_MAX];

@@ -57,7 +57,7 @@ static bool open_files(struct tour_writer *writer)
     writer->folder = open(writer->hidden, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (writer->folder < 0)
         return false;
-    writer->list = create_file(writer, TOUR_LIST);
+    writer->list = create_file(writer, STATE_TOUR_LIST);
     if (writer->list < 0)
         return false;
     writer->rows = open_memstream(&writer->row_text, &writer->row_size);

@@ -60,7 +60,7 @@ static bool copy_file(const char *name, const char *from, const char *to, struct
 
 static bool copy_lists(const char *from, const char *to, struct error *error)
 {
-    return copy_file(TOUR_LABEL, from, to, error) && copy_file(TOUR_LIST, from, to, error);
+    return copy_file(TOUR_LABEL, from, to, error) && copy_file(STATE_TOUR_LIST, from, to, error);
 }
 
 static bool move(const char *name, const char *from, const char *to, struct error *error)
@@ -77,7 +77,7 @@ bool undo_save_lists(struct library *library, const struct taught_tour *tour, st
     return path_join(saved, library->undo.folder, taught_tour_number(tour), error) &&
            folder_make(saved, STATE_FOLDER_MODE, error) &&
            tour_folder_set_name(saved, tour->label, tour->started, error) &&
-           copy_file(TOUR_LIST, tour->folder, saved, error) && file_sync_parent(saved, error);
+           copy_file(STATE_TOUR_LIST, tour->folder, saved, error) && file_sync_parent(saved, error);
 }
 
 void undo_take_picture(struct library *library, const struct taught_tour *tour, const char *picture)
@@ -107,7 +107,7 @@ static bool restore_tour(const struct library *library, const struct entry *save
     bool ok = listing_read(&files, saved->path, error);
     for (int i = 0; ok && i < files.count; i++) {
         const char *name = files.entries[i].name;
-        ok = !strcmp(name, TOUR_LIST) || !strcmp(name, TOUR_LABEL) ||
+        ok = !strcmp(name, STATE_TOUR_LIST) || !strcmp(name, TOUR_LABEL) ||
              move(name, saved->path, folder, error);
     }
     listing_free(&files);

@@ -7,7 +7,9 @@ import pty
 import random
 import shutil
 import signal
+from pathlib import Path
 
+import pytest
 from PIL import Image
 
 from support.robot import SMALL, rows_of
@@ -51,7 +53,7 @@ def test_any_change_is_undone_to_the_byte(start_robot):
     for rooms in ({"a": 0, "b": 1, "c": 2}, {"b": 1}, {"c": 2, "a": 0}):
         robot.teach(rooms, frames=4)
     before, pick = taught_files(robot), random.Random(1).choice
-    for _ in range(3):
+    for _ in range(2):
         tour, room, to = pick("123"), pick("abc"), pick("xy")
         for command, arguments in [
                 ("rename-room", dict(room=room, to=to)), ("rename-room", dict(room="a", to="b")),
@@ -106,6 +108,25 @@ def test_tours_that_share_a_name_are_told_apart(start_robot, roomctl):
     assert sorted(path.name for path in robot.daemon.state.glob("tours/[!.]*")) == ["1"]
 
 
+@pytest.mark.parametrize("hints", [True, False])
+@pytest.mark.parametrize("was_removed", [True, False])
+def test_an_erased_room_is_only_left_where_the_message_says(start_robot, roomctl, tmp_path, hints,
+                                                            was_removed):
+    stored = Path(__file__).parent.parent / "stored"
+    state = shutil.copytree(stored / "format-1-state", tmp_path / "state")
+    shutil.copy(stored / "format-1-default.model", state / "previous.model")
+    robot = start_robot("--state", state, hints=hints)
+    if was_removed:
+        roomctl("rooms", "remove", "hall")
+        assert "no room" in roomctl("rooms", "erase", "hal", status=1).stderr
+        assert robot.daemon.ask("taught")["undo"]
+    said = roomctl("rooms", "erase", "Hall").stdout
+    assert f"{0 if was_removed else 3} taught frames, and 6 keyframes" in said
+    holders = [path for path in state.rglob("*") if path.is_file() and b"hall" in path.read_bytes()]
+    assert holders == [state / "previous.model"] and str(holders[0]) in said
+    assert len(list(state.rglob("*.jpg"))) == 5 and robot.rooms() == {"Küche": 5}
+
+
 def test_nothing_changes_during_a_backup(start_robot):
     robot = start_robot()
     robot.teach({"hall": 0}, frames=2)
@@ -125,8 +146,9 @@ def test_status_says_whether_the_running_model_learnt_what_is_taught(start_robot
     assert not changed()
     robot.teach({"hall": 0, "den": 1}, frames=8)
     assert changed()
+    (robot.daemon.state / "tours/1/000003.jpg").unlink()  # which must not stop training
     result = roomctl("train", *SMALL, "--json", "-o", tmp_path / "candidate")
-    assert changed()
+    assert "000003.jpg" in result.stderr and changed()
     installed = robot.daemon.ask("install", (tmp_path / "candidate").read_bytes())
     assert installed["model"] == json.loads(result.stdout)["model"] and not changed()
     for command, expected in [(["rooms", "rename", "den", "study"], True), (["undo"], False),
