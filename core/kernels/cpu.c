@@ -14,6 +14,8 @@ const char *cpu_level_name(enum cpu_level level)
 #elif defined(__aarch64__)
         "neon",
         "dotprod",
+#elif defined(__arm__)
+        "neon",
 #endif
     };
     return names[level];
@@ -30,6 +32,8 @@ enum cpu_level cpu_level_supported(void)
     return avx512 ? CPU_AVX512 : CPU_AVX2;
 #elif defined(__aarch64__)
     return getauxval(AT_HWCAP) & HWCAP_ASIMDDP ? CPU_DOTPROD : CPU_NEON;
+#elif defined(__arm__)
+    return getauxval(AT_HWCAP) & HWCAP_ARM_NEON ? CPU_NEON : CPU_PORTABLE;
 #else
     return CPU_PORTABLE;
 #endif

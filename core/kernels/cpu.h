@@ -12,6 +12,8 @@ enum cpu_level {
 #elif defined(__aarch64__)
     CPU_NEON,
     CPU_DOTPROD,
+#elif defined(__arm__)
+    CPU_NEON,
 #endif
     CPU_LEVEL_COUNT
 };

@@ -10,6 +10,8 @@ struct kernels kernels_at(enum cpu_level level)
 #elif defined(__aarch64__)
         kernels_use_neon,
         kernels_use_dotprod,
+#elif defined(__arm__)
+        kernels_use_neon,
 #endif
     };
     struct kernels kernels;

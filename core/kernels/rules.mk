@@ -1,0 +1,1 @@
+KERNEL_FLAGS_armv7 = $(if $(filter arm%-gnueabihf,$(MACHINE)),-march=armv7-a -mfpu=neon)
