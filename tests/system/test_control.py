@@ -127,9 +127,11 @@ def test_install_and_rollback(start_daemon, roomctl, sim_model, tmp_path):
     (tmp_path / "plain.c").write_text("""#include <errno.h>
         int link(void) { errno = EPERM; return -1; }
         int renameat2(void) { errno = EINVAL; return -1; }""")
-    subprocess.run(["cc", "-shared", "-fPIC", "plain.c", "-o", "plain.so"], cwd=tmp_path, check=True)
+    subprocess.run(["cc", "-shared", "-fPIC", "plain.c", "-o", "plain.so"],
+                   cwd=tmp_path, check=True)
     daemon = start_daemon("--source", "sim:frames=100000", "--state", daemon.state, env={
-        **os.environ, "LD_PRELOAD": tmp_path / "plain.so", "ASAN_OPTIONS": "verify_asan_link_order=0"})
+        **os.environ, "LD_PRELOAD": tmp_path / "plain.so",
+        "ASAN_OPTIONS": "verify_asan_link_order=0"})
     assert daemon.ask("status")["model"] == first
     assert daemon.ask("install", other.read_bytes())["changed"]
     assert daemon.ask("rollback")["model"] == first

@@ -106,7 +106,8 @@ def test_the_input_socket_needs_keys_beyond_loopback(program):
 def test_a_parked_robot_is_located_until_the_map_changes(start_daemon, sockets, roomctl, sim_model,
                                                          tours, tmp_path):
     pictures = tours.pixels("sim:frames=6", size=(320, 240))
-    daemon = start_daemon("--model", sim_model, "--source", f"zmq:ipc://{tmp_path}/camera", "--fast")
+    daemon = start_daemon("--model", sim_model, "--fast",
+                          "--source", f"zmq:ipc://{tmp_path}/camera")
     camera, random = sockets(f"ipc://{tmp_path}/camera"), numpy.random.default_rng(1)
     early = json.loads(roomctl("locate", "--json", "--timeout", 0, status=1).stdout)
     assert (early["state"], early["room_state"], early["frame"]) == ("lost", "stale", None)
@@ -115,7 +116,8 @@ def test_a_parked_robot_is_located_until_the_map_changes(start_daemon, sockets, 
     def stand(count):
         nonlocal frames
         for frames in range(frames + 1, frames + count + 1):
-            push_picture(camera, (pictures[-1] + random.normal(0, 2, (240, 320))).clip(0, 255), frames)
+            noisy = pictures[-1] + random.normal(0, 2, (240, 320))
+            push_picture(camera, noisy.clip(0, 255), frames)
         return wait_until(lambda: (now := daemon.ask("locate"))["frame"] == frames - 1
                           and daemon.ask("status")["states"]["located"] and now)
 
@@ -142,7 +144,8 @@ def test_locate_gives_the_room_where_there_are_no_poses(start_daemon, roomctl, s
     assert "not running" in roomctl("locate", "--timeout", 0, status=1).stderr
     start_daemon("--model", sim_model, "--source", "sim:room=kitchen,frames=100000", "--fps", 50,
                  "--no-hints", ready=False)
-    assert re.match(r"Room  kitchen .*\nPose  none", roomctl("locate", "--timeout", PATIENCE).stdout)
+    shown = roomctl("locate", "--timeout", PATIENCE).stdout
+    assert re.match(r"Room  kitchen .*\nPose  none", shown)
 
 
 def test_watch_shows_the_pose_beside_the_truth(start_daemon, roomctl, sim_model):
