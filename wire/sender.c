@@ -20,6 +20,7 @@ struct sender {
     pthread_mutex_t mutex;    /* guards the rest */
     struct endpoint endpoint; /* empty while no daemon is heard */
     void *socket;             /* opened when first needed, since most clients send nothing */
+    bool is_closed;           /* the daemon has no input endpoint that can be reached from here */
     char map[MAX_MAP_NAME_BYTES + 1];
     struct {
         char text[MAX_READING_BYTES];
@@ -88,8 +89,12 @@ void sender_follow(struct sender *sender)
         snprintf(sender->run, sizeof sender->run, "%s", run);
         zmq_close(sender->socket);
         sender->socket = NULL;
-        if (!discover_among(json_object_get(view->status, "input"), &view->endpoint,
-                            &sender->endpoint, &(struct error){0}))
+        bool found = discover_among(json_object_get(view->status, "input"), &view->endpoint,
+                                    &sender->endpoint, &(struct error){0});
+        /* Another machine's local endpoint would be some other program's here. */
+        sender->is_closed = view->status && (!found || (view->endpoint.reach == REACH_NETWORK &&
+                                                        sender->endpoint.reach != REACH_NETWORK));
+        if (!found || sender->is_closed)
             *sender->endpoint.text = '\0';
         sender->latest[READING_MAP].waiting = sender->latest[READING_MAP].size > 0;
     }
@@ -116,6 +121,8 @@ bool sender_send(struct sender *sender, const struct reading *reading, struct er
     sender->latest[reading->kind].size = size;
     sender->latest[reading->kind].waiting = true;
     flush(sender);
+    bool is_closed = sender->is_closed;
     pthread_mutex_unlock(&sender->mutex);
-    return true;
+    return !is_closed || fail(error, "roomd takes no input from this machine: give it a TCP "
+                                     "endpoint with 'input' under [sockets]");
 }

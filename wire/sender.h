@@ -15,5 +15,6 @@ void sender_free(struct sender *sender);
 void sender_follow(struct sender *sender);
 
 /* Never waits. While no daemon is heard, the latest reading of each kind is kept for the next one,
- * and each new daemon is told the map's name. False for a reading that roomd would refuse. */
+ * and each new daemon is told the map's name. False for a reading that roomd would refuse, and if
+ * its input socket cannot be reached from here. */
 bool sender_send(struct sender *sender, const struct reading *reading, struct error *error);

@@ -108,7 +108,8 @@ bool roomd_client_next_posed_hint(struct roomd_client *client, struct roomd_hint
 /* What the robot may tell roomd. `stamp` is in nanoseconds on the clock that stamps the frames, or
  * 0 for now. None waits: until a daemon is heard the latest of each is kept, and each new daemon is
  * told the map. Name the map before its poses. False, with the reason in `error` unless that is
- * NULL, for a number that is not finite or a name that is no map's. */
+ * NULL, for a number that is not finite, a name that is no map's, or a daemon on another machine
+ * that has no TCP input. */
 bool roomd_client_send_odometry(struct roomd_client *client, int64_t stamp,
                                 const struct roomd_pose *odometry,
                                 struct roomd_client_error *error);

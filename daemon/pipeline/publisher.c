@@ -64,7 +64,7 @@ static void send_status(struct publisher *publisher, bool stopping)
     json_t *fields = json_pack("{sI}", "seq", (json_int_t)pipeline->sequences[TOPIC_STATUS]++);
     status_add_fields(pipeline->status, fields, stopping);
     char *start = begin_line(publisher, TOPIC_STATUS);
-    size_t space = MAX_MESSAGE_BYTES - 1 - (start - publisher->line);
+    size_t space = MAX_MESSAGE_BYTES - 2 - (start - publisher->line);
     size_t size = json_dumpb(fields, start, space, JSON_ONE_LINE | JSON_EMBED);
     json_decref(fields);
     if (size && size < space) /* else out of memory, and the gap in `seq` tells */
@@ -158,14 +158,17 @@ void *publisher_run(void *context)
         .envelope = envelope_text(pipeline->status),
         .status_sent = -INFINITY,
         .audience.ready_at = INFINITY,
-        .printer = {.pipeline = pipeline, .on = pipeline->options.settings->print},
+        .printer = {.pipeline = pipeline,
+                    .on = pipeline->options.settings->print,
+                    .rest = malloc(MAX_MESSAGE_BYTES)},
     };
-    if (publisher.line && publisher.envelope)
+    if (publisher.line && publisher.printer.rest && publisher.envelope)
         publish_until_finished(&publisher);
     else
         pipeline_fail(pipeline, &(struct error){"out of memory"});
     queue_close(pipeline->events);
     free(publisher.line);
+    free(publisher.printer.rest);
     free(publisher.envelope);
     return NULL;
 }

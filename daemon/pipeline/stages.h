@@ -89,10 +89,13 @@ void audience_listen(struct audience *audience, void *socket);
 struct printer {
     struct pipeline *pipeline;
     bool on, has_warned;
+    char *rest; /* MAX_MESSAGE_BYTES, for the end of a line that did not fit */
+    size_t rest_size;
 };
 
-/* Unless this is a --fast replay, a reader that falls behind loses lines, as a subscriber would. */
-void printer_write(struct printer *printer, const char *line, size_t size);
+/* Unless this is a --fast replay, a reader that falls behind loses lines, as a subscriber would.
+ * `line` has space for a newline after it. */
+void printer_write(struct printer *printer, char *line, size_t size);
 void printer_flush(struct printer *printer);
 
 struct watchdog {

@@ -130,7 +130,7 @@ static bool path_is_free(const struct endpoint *endpoint, struct error *error)
 }
 
 /* Makes daemons that start together take turns between looking and binding. The lock is on the
- * folder, which leaves no file behind; a stranger's lasting lock on it is not waited out. */
+ * folder, which leaves no file behind; another user's lasting lock on it is not waited out. */
 static int lock_folder_of(const char *path)
 {
     char copy[MAX_ENDPOINT_BYTES];

@@ -120,7 +120,7 @@ struct zap_handler *zap_handler_new(void *context, const char *folder, struct er
         return NULL;
     snprintf(zap_handler->folder, sizeof zap_handler->folder, "%s", folder);
     if (search_folder(folder, NULL, NULL, error) && bind_handler(zap_handler, context, error) &&
-        thread_start(&zap_handler->thread, "doorman", answer_requests, zap_handler, error))
+        thread_start(&zap_handler->thread, "zap", answer_requests, zap_handler, error))
         return zap_handler;
     zap_handler_free(zap_handler);
     return NULL;

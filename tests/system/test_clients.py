@@ -171,11 +171,13 @@ def test_client_over_tcp_with_keys(start_client, start_daemon, sim_model, roomct
                       f"clients = {tmp_path}/clients\n")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         endpoint = f"tcp://127.0.0.1:{probe.getsockname()[1]}"
-    start_daemon("--model", sim_model, "--source", KITCHEN, "--fps", 20, "--config", config,
-                 "--publish", endpoint)
+    daemon = start_daemon("--model", sim_model, "--source", KITCHEN, "--fps", 20,
+                          "--config", config, "--publish", endpoint, "--input", "tcp://127.0.0.1:*")
     client = start_client(endpoint, ROOMD_KEY=f"{tmp_path}/clients/me.key_secret",
                           ROOMD_SERVER_KEY=f"{tmp_path}/daemon.key")
     assert 0 <= client.becomes("known")["age"] < 2
+    assert client.ask("map cellar") is None
+    daemon.status_when(lambda status: status["readings"]["map"] == "cellar")
 
 
 def test_a_bad_endpoint_is_named(program):

@@ -165,9 +165,13 @@ def test_a_signal_stops_it_while_it_waits_for_a_frame(start_daemon, how):
     assert "roomd: stopped" in daemon.log()
 
 
-def test_a_reader_that_reads_nothing_holds_up_neither_labels_nor_the_stop(start_daemon):
-    daemon = start_daemon(*LIVE, "--fps", 1000, "--print", stdout=subprocess.PIPE)
+def test_a_reader_that_reads_nothing_holds_up_neither_labels_nor_the_stop(start_daemon, sim_model):
+    daemon = start_daemon("--model", sim_model, *LIVE, "--fps", 1000, "--print",
+                          "--wait-for-subscriber", stdout=subprocess.PIPE)
+    daemon.subscribe("embedding")  # whose lines are longer than a pipe takes at once
     wait_until(lambda: "not being read" in daemon.log(), "the pipe to fill")
+    for _ in range(200):
+        split(daemon.process.stdout.readline())
     frames = daemon.ask("status")["frames"]
     daemon.status_when(lambda status: status["frames"] > frames + 20)
     assert daemon.stop() == 0
