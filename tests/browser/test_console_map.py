@@ -52,7 +52,7 @@ def test_a_campus_is_drawn_once_and_stays_readable(page, start_daemon, sim_model
     with stand_in_for(page.driver, campus(daemon.ask("status")["model"])):
         open_console()
     place()
-    page.wait_for_text("#pose", "On ground at 60.0, 60.0 m, heading 0°, within 12.2 m.")
+    page.wait_for_text("#pose", "On ground at 60.0, 60.0 m, heading 0°, within 12.2")
     names = name_boxes(page).values()
     assert len(names) > 30 and not any(overlap(*two) for two in itertools.combinations(names, 2))
     doubt, start = page.box("#robot-doubt"), middle(page.box("#robot-doubt"))

@@ -60,7 +60,7 @@ function describe({ status, pose }) {
   const where = `${pose.x.toFixed(1)}, ${pose.y.toFixed(1)} m`;
   const doubt = ellipseOf(pose.covariance).major.toFixed(1);
   return `${pose.map === null ? "At" : `On ${pose.map} at`} ${where}, ` +
-    `heading ${Math.round(degrees(pose.heading))}°, within ${doubt} m.` +
+    `heading ${Math.round(degrees(pose.heading))}°, within ${doubt}\u00a0m.` +
     (pose.fix_age > UNCONFIRMED_SECONDS ? ` Unconfirmed for ${duration(pose.fix_age)}.` : "");
 }
 
