@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 
+import numpy
 import pytest
 
 from support.daemon import split, wait_until
@@ -192,6 +193,36 @@ def test_c_example(prefix, start_process, start_daemon, sim_model, tmp_path):
     assert example.line("hint").endswith(daemon.ask("status")["run"])
     daemon.stop()
     example.line("offline")
+
+
+def test_g2o_example_ties_two_runs_together(top, tmp_path):
+    subprocess.run(["cc", "-std=c99", "-Wall", "-Werror", top / "clients/examples/g2o.c",
+                    "-o", tmp_path / "to-g2o", "-ljansson", "-lm"], check=True)
+
+    def at(x, y, heading):
+        return {"epoch": 0, "x": x, "y": y, "heading": heading}
+
+    def added(run, frame, odometry):
+        return {"run": run, "frame": frame, "event": "added", "keyframe": {"odometry": odometry}}
+
+    covariance = numpy.array([[4, 1, 0.5], [1, 2, -0.3], [0.5, -0.3, 1]]) / 100
+    hint = {"run": "b", "frame": 0, "odometry": at(7, 7, 0), "match": {"run": "a", "frame": 5},
+            "relative": {**at(1, 0, 0.5), "covariance": list(covariance.flat)}}
+    messages = [added("a", 0, at(0, 0, 0)), {"scores": {"{": 1}}, added("a", 5, at(2, 0, 1)), hint,
+                added("b", 0, at(7, 7, 0)), added("b", 1, at(8, 7, 0))]
+    graph = subprocess.check_output(tmp_path / "to-g2o", text=True, input="".join(
+        f"topic {json.dumps(message)}\n" for message in messages))
+
+    def numbers(lead):
+        return [float(word) for word in re.search(f"^{lead} (.*)", graph, re.M)[1].split()]
+
+    assert [graph.count(word) for word in ("VERTEX", "EDGE", "FIX")] == [4, 3, 1]
+    end = 2 + numpy.exp(1j) + numpy.exp(1.5j)
+    assert numbers("VERTEX_SE2 3") == pytest.approx([end.real, end.imag, 1.5], abs=1e-4)
+    cosine, sine = numpy.cos(0.5), numpy.sin(0.5)
+    turn = numpy.array([[cosine, sine, 0], [-sine, cosine, 0], [0, 0, 1]])
+    information = numpy.linalg.inv(turn @ covariance @ turn.T)[numpy.triu_indices(3)]
+    assert numbers("EDGE_SE2 1 2") == pytest.approx([1, 0, 0.5, *information])
 
 
 def test_libroomd_agrees_with_the_daemon(prefix, program, sim_model, tours):
