@@ -3,16 +3,14 @@
  * the glow, and a bend that then stands out of the rest is an edge. */
 #include "core/features/blind.h"
 
-#include "core/base/limits.h"
 #include "core/base/numbers.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
-    BLOCK = 8,
-    MAX_BLOCKS = MAX_WORKING_SIDE / BLOCK,
     /* Where a glow burns out it has a kink, which is no edge. */
-    BURNT_OUT = 245 * BLOCK * BLOCK,
+    BURNT_OUT = 245 * BLOCK_PIXELS,
     /* Bends are counted in quarters of a grey level. */
     QUARTERS = 4,
     FAINTEST_EDGE = 3 * QUARTERS,
@@ -22,46 +20,48 @@ enum {
     FEWEST_EDGES_PERCENT = 2,
     /* The mean difference of near pixels that no sensor's noise reaches. */
     FINE_PATTERN_CONTRAST = 22,
+    /* An edge is attached to the camera once it has outlasted this many changes of scene. */
+    ATTACHED_VOTES = 8,
+    MAX_VOTES = 16,
+    MAX_BENDS = 2 * MAX_BLOCKS_ACROSS * MAX_BLOCKS_ACROSS,
+    IGNORED = INT8_MIN,
 };
 
-static void sum_blocks(const struct image *frame, int row, int columns, int *sums)
+/* Signed, and no larger than STRONGEST_NOISE; or IGNORED. */
+static inline int8_t bend_of(int before, int at, int after)
 {
-    uint16_t tall[MAX_WORKING_SIDE] = {0};
-    const uint8_t *pixels = frame->pixels + row * BLOCK * frame->stride;
-    const int stride = frame->stride;
-    for (int x = 0; x < columns * BLOCK; x++)
-        for (int y = 0; y < BLOCK; y++)
-            tall[x] += pixels[y * stride + x];
-    for (int column = 0; column < columns; column++) {
-        sums[column] = 0;
-        for (int x = 0; x < BLOCK; x++)
-            sums[column] += tall[column * BLOCK + x];
+    const int bend = CLAMP((before - 2 * at + after) * QUARTERS / BLOCK_PIXELS, -STRONGEST_NOISE,
+                           STRONGEST_NOISE);
+    const bool is_burnt = (abs(bend) < STRONGEST_NOISE) & (MAX(MAX(before, at), after) > BURNT_OUT);
+    return is_burnt ? IGNORED : bend;
+}
+
+/* Returns how many. */
+static int find_bends(const struct blocks *blocks, int8_t *restrict bends)
+{
+    const int columns = blocks->columns, inner = MAX(columns - 2, 0);
+    int count = 0;
+    for (int row = 1; row + 1 < blocks->rows; row++, count += 2 * inner) {
+        const uint16_t *at = blocks->sums + row * columns + 1;
+        for (int x = 0; x < inner; x++) {
+            bends[count + x] = bend_of(at[x - 1], at[x], at[x + 1]);
+            bends[count + inner + x] = bend_of(at[x - columns], at[x], at[x + columns]);
+        }
     }
+    return count;
 }
 
-/* Returns how many bends it counted. */
-static int count_bend(int before, int at, int after, int *counts)
+/* `votes` may be NULL. */
+static bool shows_edges(const int8_t *bends, const uint8_t *votes, int count)
 {
-    int bend = abs(before - 2 * at + after) * QUARTERS / (BLOCK * BLOCK);
-    if (bend < STRONGEST_NOISE && MAX(MAX(before, at), after) > BURNT_OUT)
-        return 0;
-    counts[MIN(bend, STRONGEST_NOISE)]++;
-    return 1;
-}
-
-static bool shows_edges(const struct image *frame)
-{
-    const int columns = MIN(frame->width / BLOCK, MAX_BLOCKS), rows = frame->height / BLOCK;
-    int sums[3][MAX_BLOCKS], counts[STRONGEST_NOISE + 1] = {0}, counted = 0;
-    const int too_few = FEWEST_EDGES_PERCENT * 2 * (rows - 2) * (columns - 2) / 100;
+    const int too_few = FEWEST_EDGES_PERCENT * count / 100;
+    int counts[STRONGEST_NOISE + 1] = {0}, counted = 0;
     /* Most views have enough strong edges within a few rows. */
-    for (int row = 0; row < rows && counts[STRONGEST_NOISE] <= too_few; row++) {
-        int *below = sums[row % 3];
-        const int *middle = sums[(row + 2) % 3], *above = sums[(row + 1) % 3];
-        sum_blocks(frame, row, columns, below);
-        for (int x = 1; row >= 2 && x + 1 < columns; x++)
-            counted += count_bend(middle[x - 1], middle[x], middle[x + 1], counts) +
-                       count_bend(above[x], middle[x], below[x], counts);
+    for (int i = 0; i < count && counts[STRONGEST_NOISE] <= too_few; i++) {
+        if (bends[i] != IGNORED && !(votes && votes[i] >= ATTACHED_VOTES)) {
+            counts[abs(bends[i])]++;
+            counted++;
+        }
     }
     int median = 0, edges = 0;
     for (int below = counts[0]; 2 * below < counted; below += counts[median])
@@ -86,7 +86,52 @@ static bool shows_fine_pattern(const struct image *frame)
     return MAX(across, down) > FINE_PATTERN_CONTRAST * count;
 }
 
-bool image_is_blind(const struct image *frame)
+bool image_is_blind(const struct image *image)
 {
-    return !shows_edges(frame) && !shows_fine_pattern(frame);
+    struct blocks blocks;
+    int8_t bends[MAX_BENDS];
+    blocks_sum(&blocks, image);
+    return !shows_edges(bends, NULL, find_bends(&blocks, bends)) && !shows_fine_pattern(image);
+}
+
+static inline int8_t edge_of(int8_t bend)
+{
+    return (bend >= STRONGEST_NOISE / 2) - ((bend <= -STRONGEST_NOISE / 2) & (bend != IGNORED));
+}
+
+/* The scene has changed when most edges that are not yet known to be attached have gone. */
+static void learn_attached(struct blind_test *test, const int8_t *bends, int count)
+{
+    int before = 0, kept = 0;
+    for (int i = 0; i < count; i++) {
+        const int is_free_edge = (test->edges[i] != 0) & (test->votes[i] < ATTACHED_VOTES);
+        before += is_free_edge;
+        kept += is_free_edge & (test->edges[i] == edge_of(bends[i]));
+    }
+    if (2 * kept > before)
+        return;
+    for (int i = 0; i < count; i++) {
+        const int8_t edge = edge_of(bends[i]);
+        const uint8_t votes = test->votes[i];
+        test->votes[i] =
+            edge != 0 && edge == test->edges[i] ? MIN(votes + 1, MAX_VOTES) : MAX(votes, 2) - 2;
+        test->edges[i] = edge;
+    }
+}
+
+bool blind_test_step(struct blind_test *test, const struct image *image)
+{
+    int8_t bends[MAX_BENDS];
+    blocks_sum(&test->blocks, image);
+    const int count = find_bends(&test->blocks, bends);
+    if (test->columns != test->blocks.columns || test->rows != test->blocks.rows) {
+        test->columns = test->blocks.columns;
+        test->rows = test->blocks.rows;
+        memset(test->edges, 0, count);
+        memset(test->votes, 0, count);
+    }
+    if (!shows_edges(bends, test->votes, count) && !shows_fine_pattern(image))
+        return true;
+    learn_attached(test, bends, count);
+    return false;
 }

@@ -1,32 +1,34 @@
-/* One frame through the place memory: describe it, judge the motion, search, and remember. */
+/* One frame through the place memory: search, weigh the sequences, and remember. */
 #include "core/loops/places.h"
 
-#include "core/loops/search.h"
+#include "core/loops/strategy.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #define PARKED_SECONDS 5.0 /* a pause is still part of a revisit; after this, hints stop */
-#define FOLLOW_SECONDS 4.0
-/* Descriptors bear half of this roll, so three views cover a camera tipped by 45 degrees either
- * way. */
-#define ROLL_RADIANS 0.52f
-/* A view is known, and no new keyframe, if this share of its keypoints are inliers of a hint. */
-#define KNOWN_SHARE 0.4f
+#define LOOK_PIXELS 10.0   /* of travel, which make a view new evidence */
+#define LINK_PIXELS 100.0  /* of travel before and after a hint, which is taken for its place */
 #define SAME_POSE_SHIFT 0.1f
 #define SLACK_SECONDS 1e-6 /* sums of frame times are inexact */
 
+/* A robot that loses its view while it moves, as in a sharp turn, adds this many more keyframes. */
+enum { COASTING_KEYFRAMES = 2 };
+
 struct places {
     struct places_settings settings;
-    struct extractor *extractor;
     struct memory *memory;
     hamming_kernel *hamming;
-    double last_seconds;
-    struct finding last_hint;
-    double since_hint; /* seconds */
-    float next_roll;
-    const struct sighting *sighting;
-    struct view rolled;
+    struct strategy strategy;
+    struct sequences sequences;
+
+    int cuts;
+    struct travel travel; /* at the frame before */
+    double cut_seconds;   /* of travel, at the last cut */
+    double route_pixels;  /* where the present run of moves began */
+    int coasting;         /* keyframes left */
+    struct finding hint;  /* the latest; its id is 0 if there is none */
+    double hint_pixels;
 };
 
 const char *place_outcome_name(enum place_outcome outcome)
@@ -36,27 +38,20 @@ const char *place_outcome_name(enum place_outcome outcome)
     return names[outcome];
 }
 
-static void forget_motion(struct places *places)
-{
-    places->last_hint.slot = NO_SLOT;
-}
-
 struct places *places_new(const struct places_settings *settings, const char *path,
                           struct error *error)
 {
-    enum cpu_level level;
+    struct kernels kernels;
     struct places *places = allocate(1, sizeof *places, error);
-    if (!places || !cpu_level_chosen(&level, error) ||
-        !(places->extractor = extractor_new(error)) ||
+    if (!places || !kernels_choose(&kernels, error) ||
+        !(places->strategy.extractor = extractor_new(error)) ||
         !(places->memory = memory_new(settings, path, error))) {
         places_free(places);
         return NULL;
     }
     places->settings = *settings;
-    places->hamming = hamming_kernel_for(level);
-    places->last_seconds = INFINITY;
-    places->next_roll = ROLL_RADIANS;
-    forget_motion(places);
+    places->hamming = kernels.hamming;
+    sequences_reset(&places->sequences);
     return places;
 }
 
@@ -65,7 +60,7 @@ void places_free(struct places *places)
     if (!places)
         return;
     memory_free(places->memory);
-    extractor_free(places->extractor);
+    extractor_free(places->strategy.extractor);
     free(places);
 }
 
@@ -99,88 +94,139 @@ bool places_clear(struct places *places, struct error *error)
 {
     if (!memory_clear(places->memory, error))
         return false;
-    forget_motion(places);
+    sequences_reset(&places->sequences);
     return true;
 }
 
-static struct finding hint_to_follow(const struct places *places)
+static float logistic(float log_odds)
 {
-    struct finding hint = places->last_hint;
-    if (hint.slot == NO_SLOT || places->since_hint > FOLLOW_SECONDS ||
-        memory_id(places->memory, hint.slot) != hint.id)
-        hint.slot = NO_SLOT;
-    return hint;
+    return 1 / (1 + expf(-log_odds));
 }
 
-/* When the upright view fails, one roll is tried: each side in turn, or the one that just worked.
- */
-static void search_frame(struct places *places, struct search *search)
+/* The keyframes from before a cut are as old as those of an earlier run. */
+static struct memory_scope scope_for(const struct places *places, const struct sighting *sighting,
+                                     const struct frame *frame)
 {
-    search_view(search, &places->sighting->view, true);
-    if (search->best.score >= places->settings.min_score || search->candidates == 0)
-        return;
-    extractor_detect(places->extractor, &places->sighting->base);
-    extractor_describe_rolled(places->extractor, places->next_roll, &places->rolled);
-    view_keep(&places->rolled, places->sighting->world);
-    if (!search_view(search, &places->rolled, false) || search->best.score < 0.5f)
-        places->next_roll = -places->next_roll;
+    const double latest = sighting->travel.seconds - places->settings.recent_seconds;
+    return memory_scope(fmax(latest, places->cut_seconds) + SLACK_SECONDS, frame->map);
 }
 
-static enum place_outcome recognise(struct places *places, struct place_match *match)
+static bool has_lost_view(const struct sighting *sighting)
+{
+    return sighting->motion == MOTION_UNCLEAR && !sighting->unchanged;
+}
+
+/* Returns the finding with the highest score = P(the same scene) P(near | the same scene). */
+static const struct finding *choose(struct places *places, const struct sighting *sighting,
+                                    const struct frame *frame, const struct search *search,
+                                    struct place_match *match)
+{
+    const double travelled = (sighting->travel.pixels - places->travel.pixels) / LOOK_PIXELS;
+    const struct observation observation = {frame, sighting->travel.metres,
+                                            has_lost_view(sighting) ? 1 : fmin(travelled, 1),
+                                            search->findings, search->count};
+    const struct finding *best = NULL;
+    float log_odds[MAX_FINDINGS];
+    sequences_step(&places->sequences, places->memory, &observation, log_odds);
+    for (int i = 0; i < search->count; i++) {
+        const float score =
+            logistic(log_odds[i]) * logistic(finding_nearness(&search->findings[i]));
+        if (!best || score > match->score) {
+            best = &search->findings[i];
+            match->score = score;
+            match->identity = logistic(log_odds[i]);
+        }
+    }
+    return best;
+}
+
+static enum place_outcome recognise(struct places *places, const struct sighting *sighting,
+                                    const struct frame *frame, struct place_match *match)
 {
     struct search search = {
         .memory = places->memory,
         .hamming = places->hamming,
-        .latest =
-            places->sighting->travel_seconds - places->settings.recent_seconds + SLACK_SECONDS,
-        .followed = hint_to_follow(places),
-        .best.slot = NO_SLOT,
+        .mount = frame->camera.mount,
+        .scope = scope_for(places, sighting, frame),
     };
-    search_frame(places, &search);
-    const struct finding *best = &search.best;
-    if (best->slot == NO_SLOT ||
-        !memory_read_identity(places->memory, best->slot, &match->keyframe) ||
-        !memory_read_keypoints(places->memory, best->slot, &match->keypoints))
-        return search.candidates ? PLACE_UNVERIFIED : PLACE_NO_CANDIDATE;
-    match->score = best->score;
-    match->shift = best->verification.shift / VIEW_WIDTH;
+    if (sighting->usable)
+        strategy_search(&places->strategy, &places->sequences, sighting, &search);
+    const struct finding *best = choose(places, sighting, frame, &search, match);
+    if (!sighting->usable)
+        return PLACE_FEATURELESS;
+    if (!best || !memory_read_identity(places->memory, best->slot, &match->keyframe))
+        return search.has_candidates ? PLACE_UNVERIFIED : PLACE_NO_CANDIDATE;
+    match->shift = remainderf(best->verification.shift + best->turn, VIEW_WIDTH) / VIEW_WIDTH;
     match->inliers = best->verification.inliers;
-    if (best->score < places->settings.min_score)
+    match->cells = best->cells;
+    if (match->score < places->settings.min_score)
         return PLACE_LOW_SCORE;
-    places->last_hint = *best;
-    places->since_hint = 0;
+    if (!memory_read_keypoints(places->memory, best->slot, &match->keypoints))
+        return PLACE_UNVERIFIED;
+    places->hint = *best;
+    places->hint_pixels = sighting->travel.pixels;
     memory_mark_useful(places->memory, best->slot);
     return PLACE_HINT;
 }
 
-static void remember(struct places *places, const struct keyframe *identity,
-                     struct place_result *result)
+static bool shows_new_view(struct places *places, const struct sighting *sighting)
 {
-    if (result->outcome == PLACE_HINT) {
-        if (result->match.inliers >=
-            KNOWN_SHARE * keypoint_count(&places->sighting->view.keypoints))
-            return;
-        if (fabsf(result->match.shift) <= SAME_POSE_SHIFT)
-            memory_mark_superseded(places->memory, places->last_hint.slot);
-    }
-    memory_add(places->memory, &places->sighting->view, identity, places->sighting->travel_seconds,
-               result);
+    if (sighting->motion == MOTION_MOVED)
+        places->coasting = sighting->unbroken_moves > 0 ? COASTING_KEYFRAMES : 0;
+    if (!sighting->usable || sighting->unchanged)
+        return false;
+    if (sighting->motion != MOTION_UNCLEAR || places->coasting == 0 ||
+        sighting->standing_seconds > PARKED_SECONDS)
+        return sighting->motion == MOTION_MOVED;
+    places->coasting--;
+    return true;
+}
+
+static void remember(struct places *places, const struct sighting *sighting,
+                     const struct keyframe *identity, struct place_result *result)
+{
+    const struct finding *hint = result->outcome == PLACE_HINT ? &places->hint : NULL;
+    if (finding_explains(hint, &sighting->view))
+        return;
+    if (hint && fabsf(hint->verification.shift) <= SAME_POSE_SHIFT * VIEW_WIDTH &&
+        sighting->unbroken_moves >= ROUTE_MOVES)
+        memory_mark_superseded(places->memory, hint->slot);
+    memory_add(places->memory, &sighting->view, identity, sighting->travel, result);
+}
+
+static void connect_keyframes(struct places *places, const struct sighting *sighting)
+{
+    const struct finding *hint = &places->hint;
+    if (sighting->motion != MOTION_MOVED)
+        return;
+    if (sighting->unbroken_moves <= 1)
+        places->route_pixels = places->travel.pixels;
+    if (sighting->unbroken_moves >= ROUTE_MOVES)
+        memory_mark_route(places->memory, places->route_pixels);
+    if (hint->id != 0 && memory_id(places->memory, hint->slot) == hint->id &&
+        sighting->travel.pixels <= places->hint_pixels + LINK_PIXELS)
+        memory_mark_revisit(places->memory, places->hint_pixels - LINK_PIXELS, hint->slot);
 }
 
 void places_step(struct places *places, const struct sighting *sighting,
                  const struct keyframe *identity, struct place_result *result)
 {
-    places->since_hint += fmax(identity->frame.seconds - places->last_seconds, 0);
-    places->last_seconds = identity->frame.seconds;
-    places->sighting = sighting;
-    *result = (struct place_result){.outcome = PLACE_FEATURELESS};
-    if (!sighting->usable)
-        return;
-    if (sighting->motion == MOTION_NONE && sighting->standing_seconds > PARKED_SECONDS) {
-        result->outcome = PLACE_STANDING;
-        return;
+    const bool is_cut = sighting->cuts != places->cuts;
+    const bool has_stood = sighting->standing_seconds > PARKED_SECONDS;
+    if (is_cut) {
+        places->cuts = sighting->cuts;
+        places->cut_seconds = places->travel.seconds;
+        places->hint.id = 0;
     }
-    result->outcome = recognise(places, &result->match);
-    if (sighting->motion == MOTION_MOVED)
-        remember(places, identity, result);
+    if (is_cut || sighting->may_be_kidnapped)
+        sequences_reset(&places->sequences);
+
+    *result =
+        (struct place_result){.outcome = sighting->usable ? PLACE_STANDING : PLACE_FEATURELESS};
+    if (!has_stood || sighting->motion != MOTION_NONE)
+        result->outcome = recognise(places, sighting, &identity->frame, &result->match);
+    if (shows_new_view(places, sighting))
+        remember(places, sighting, identity, result);
+    connect_keyframes(places, sighting);
+    places->travel = sighting->travel;
 }

@@ -34,9 +34,11 @@ const char *place_outcome_name(enum place_outcome outcome);
 
 struct place_match {
     struct keyframe keyframe;
-    float score; /* the probability that both views show one place */
-    float shift; /* in image widths: positive if the scene is now further right than it was */
-    int inliers; /* local features that agree with one camera motion */
+    float score;    /* the probability that both views show one place */
+    float shift;    /* in image widths: positive if the scene is now further right than it was */
+    int inliers;    /* keypoints that agree with one camera motion */
+    int cells;      /* over which they are spread */
+    float identity; /* the probability that the scene is the same one, near or not */
     struct keypoints keypoints; /* the keyframe's */
     bool has_relative;
     struct uncertain_pose relative; /* this frame's pose, seen from the keyframe's */

@@ -1,89 +1,180 @@
-/* Candidates come from the words, from the gist, and from the hint of a moment ago. */
 #include "core/loops/search.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-enum { BY_WORDS = 3, BY_GIST = 1, MAX_CANDIDATES = 1 + BY_WORDS + BY_GIST };
+enum {
+    CELL_COLUMNS = 16,
+    CELL_ROWS = 12,
+    BORDER_PIXELS = 8,
+    MAX_STEPS_ONWARDS = 3,
+    TURN_BINS = 16
+};
 
-/* A match continues the last hint if its keyframe was added within this many of the hint's, or if
- * the hint's keyframe is still in view with this many inliers. */
-enum { SEQUENCE_REACH = 12, SHARED_INLIERS = 20 };
+#define ABREAST_ZOOM 0.03f /* between views from the same distance */
 
-/* The score is a logistic model of "within 2 m and 45 degrees". Inliers count for more when they
- * are spread out. A view shifted by half its width is taken from the side or from the next aisle,
- * however well it matches. A match that continues no hint may be a look-alike corridor. */
-#define ODDS_PER_LOG_EVIDENCE 4.5f
-#define EVEN_EVIDENCE 29.0f
-#define ODDS_PER_SHIFT 20.0f
-#define FREE_SHIFT 0.25f
-#define ODDS_WITHOUT_SEQUENCE 1.3f
-
-static float score_of(const struct verification *verification, bool continues)
+static float wrapped(float pixels)
 {
-    float evidence = verification->inliers + verification->cells;
-    float shift = fabsf(verification->shift) / VIEW_WIDTH;
-    float log_odds = ODDS_PER_LOG_EVIDENCE * logf(evidence / EVEN_EVIDENCE) -
-                     ODDS_PER_SHIFT * fmaxf(shift - FREE_SHIFT, 0) -
-                     (continues ? 0 : ODDS_WITHOUT_SEQUENCE);
-    return 1 / (1 + expf(-log_odds));
+    return remainderf(pixels, VIEW_WIDTH);
 }
 
-static struct verification verify(struct search *search, int slot, const struct view *view)
+/* A turn slides a panorama round. Takes the commonest slide out of the matches, and returns it. */
+static float take_out_turn(struct matches *matches)
 {
-    struct keypoints keypoints;
-    struct matches matches;
-    search->candidates++;
-    if (!memory_read_keypoints(search->memory, slot, &keypoints))
-        return (struct verification){0};
-    matches_find(search->hamming, &keypoints, &view->keypoints, &matches);
-    return matches_verify(&matches);
+    int votes[TURN_BINS] = {0}, best = 0;
+    for (int i = 0; i < matches->count; i++) {
+        const int bin = (matches->dx[i] + VIEW_WIDTH) * TURN_BINS / VIEW_WIDTH + TURN_BINS;
+        votes[bin % TURN_BINS]++;
+        votes[(bin + 1) % TURN_BINS]++;
+    }
+    for (int bin = 0; bin < TURN_BINS; bin++)
+        best = votes[bin] > votes[best] ? bin : best;
+    const float turn = wrapped((float)best * VIEW_WIDTH / TURN_BINS);
+    for (int i = 0; i < matches->count; i++)
+        matches->dx[i] = wrapped(matches->dx[i] - turn);
+    return turn;
 }
 
-static int list_candidates(struct search *search, const struct view *view, bool upright, int *slots)
+static int count_cells(const struct matches *inliers)
+{
+    bool occupied[CELL_COLUMNS * CELL_ROWS] = {0};
+    int cells = 0;
+    for (int i = 0; i < inliers->count; i++) {
+        const int cell = grid_cell(inliers->x[i], inliers->y[i], CELL_COLUMNS, CELL_ROWS);
+        cells += !occupied[cell];
+        occupied[cell] = true;
+    }
+    return cells;
+}
+
+static int count_in_view(const struct keypoints *keypoints, const struct verification *motion)
 {
     int count = 0;
-    if (search->followed.slot != NO_SLOT)
-        slots[count++] = search->followed.slot;
-    count += memory_find(search->memory, RETRIEVE_BY_WORDS, &view->key, search->latest, BY_WORDS,
-                         slots + count);
-    if (upright)
-        count += memory_find(search->memory, RETRIEVE_BY_GIST, &view->key, search->latest, BY_GIST,
-                             slots + count);
+    for (int i = 0; i < keypoint_count(keypoints); i++) {
+        const float x = (float)keypoints->positions[i].x / POSITION_STEPS;
+        const float y = (float)keypoints->positions[i].y / POSITION_STEPS;
+        const float across = (1 + motion->zoom) * x - motion->roll * y + motion->shift;
+        const float down = (1 + motion->zoom) * y + motion->roll * x + motion->drop;
+        count += (fabsf(across) < VIEW_WIDTH / 2.0f - BORDER_PIXELS) &
+                 (fabsf(down) < VIEW_HEIGHT / 2.0f - BORDER_PIXELS);
+    }
     return count;
 }
 
-static bool is_repeat(const int *slots, int index)
+static bool was_tried(const struct search *search, int slot)
 {
-    for (int i = 0; i < index; i++) {
-        if (slots[i] == slots[index])
+    for (int i = 0; i < search->tried_count; i++) {
+        if (search->tried[i] == slot)
             return true;
     }
     return false;
 }
 
-bool search_view(struct search *search, const struct view *view, bool upright)
+static bool is_first_try(struct search *search, int slot)
 {
-    const struct finding *followed = &search->followed;
-    int slots[MAX_CANDIDATES], count = list_candidates(search, view, upright, slots);
-    bool improved = false, followed_in_view = false;
-    for (int i = 0; i < count; i++) {
-        if (is_repeat(slots, i))
-            continue;
-        struct finding finding = {.slot = slots[i],
-                                  .id = memory_id(search->memory, slots[i]),
-                                  .verification = verify(search, slots[i], view)};
-        if (finding.verification.inliers == 0)
-            continue;
-        followed_in_view |=
-            slots[i] == followed->slot && finding.verification.inliers >= SHARED_INLIERS;
-        bool next_in_line =
-            followed->slot != NO_SLOT && llabs(finding.id - followed->id) <= SEQUENCE_REACH;
-        finding.score = score_of(&finding.verification, followed_in_view || next_in_line);
-        if (finding.score > search->best.score) {
-            search->best = finding;
-            improved = true;
-        }
+    if (was_tried(search, slot) || search->tried_count == MAX_FINDINGS ||
+        search->count == MAX_FINDINGS)
+        return false;
+    search->tried[search->tried_count++] = slot;
+    return search->has_candidates = true;
+}
+
+static bool compare(const struct search *search, int slot, struct finding *finding)
+{
+    struct keypoints keypoints;
+    struct matches matches;
+    if (!memory_read_keypoints(search->memory, slot, &keypoints))
+        return false;
+    matches_find(search->hamming, &keypoints, &search->view->keypoints, &matches);
+    const float turn = search->mount == MOUNT_PANORAMA ? take_out_turn(&matches) : 0;
+    const struct verification verification = matches_verify(&matches);
+    if (verification.inliers == 0)
+        return false;
+    const int in_view = MAX(count_in_view(&keypoints, &verification), verification.inliers);
+    *finding = (struct finding){
+        .slot = slot,
+        .id = memory_id(search->memory, slot),
+        .verification = verification,
+        .roll = search->roll,
+        .turn = turn,
+        .cells = count_cells(&matches),
+        .share = (float)verification.inliers / in_view,
+    };
+    return true;
+}
+
+/* Returns the new finding, or NULL. */
+static struct finding *try_keyframe(struct search *search, int slot)
+{
+    if (!memory_is_in_scope(search->memory, slot, &search->scope) || !is_first_try(search, slot) ||
+        !compare(search, slot, &search->findings[search->count]))
+        return NULL;
+    return &search->findings[search->count++];
+}
+
+void search_set_view(struct search *search, const struct view *view, float roll)
+{
+    search->view = view;
+    search->roll = roll;
+    search->tried_count = 0;
+}
+
+/* Goes on while the view is ahead of the keyframe, and so larger. */
+void search_onwards(struct search *search, const struct finding *earlier)
+{
+    if (memory_id(search->memory, earlier->slot) != earlier->id)
+        return;
+    int slot = earlier->slot;
+    for (int step = 0; step < MAX_STEPS_ONWARDS; step++) {
+        const int next = memory_next(search->memory, slot);
+        if (next != NO_SLOT && (step > 0 || earlier->verification.zoom > -ABREAST_ZOOM) &&
+            memory_is_in_scope(search->memory, next, &search->scope))
+            slot = next;
+        struct finding *finding = try_keyframe(search, slot);
+        if (!finding)
+            return;
+        finding->ambiguity = earlier->ambiguity;
+        if (finding->verification.zoom < ABREAST_ZOOM)
+            return;
     }
-    return improved;
+}
+
+/* Rivals are the other findings, and the keyframe that is most like the view among those that are
+ * not connected with the best. That one may be recent: a look-alike is a warning at any age. */
+static void measure_ambiguity(struct search *search)
+{
+    const struct finding *best = search_best(search), *end = search->findings + search->count;
+    struct finding rival = {0};
+    if (!best || best->roll != search->roll)
+        return;
+    const int slot = memory_find_rival(search->memory, best->slot, &search->scope);
+    if (slot != NO_SLOT && !was_tried(search, slot))
+        compare(search, slot, &rival);
+    for (struct finding *finding = search->findings; finding < end; finding++) {
+        int cells = rival.cells;
+        for (const struct finding *other = search->findings; other < end; other++) {
+            if (!memory_are_connected(search->memory, finding->slot, other->slot))
+                cells = MAX(cells, other->cells);
+        }
+        finding->ambiguity = fminf((float)cells / finding->cells, 1);
+    }
+}
+
+void search_index(struct search *search, int wanted)
+{
+    int slots[MAX_FINDINGS];
+    const int count =
+        memory_find(search->memory, &search->view->key, &search->scope, wanted, slots);
+    for (int i = 0; i < count; i++)
+        try_keyframe(search, slots[i]);
+    measure_ambiguity(search);
+}
+
+const struct finding *search_best(const struct search *search)
+{
+    const struct finding *best = NULL;
+    for (int i = 0; i < search->count; i++) {
+        if (!best || search->findings[i].verification.inliers > best->verification.inliers)
+            best = &search->findings[i];
+    }
+    return best;
 }

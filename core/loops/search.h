@@ -1,26 +1,35 @@
-/* Finding the keyframe that best shows the place of a view, and how sure that is. */
+/* Finding the keyframes that may show the place of a view. */
 #pragma once
 
-#include "core/matching/verification.h"
-#include "core/memory/memory.h"
+#include "core/loops/finding.h"
 
-struct finding {
-    int slot; /* NO_SLOT if nothing was verified */
-    int64_t id;
-    struct verification verification;
-    float score;
-};
+enum { MAX_FINDINGS = 16 };
 
 /* One frame's search. It may be given several views of that frame. */
 struct search {
     struct memory *memory;
     hamming_kernel *hamming;
-    double latest;           /* as for memory_find() */
-    struct finding followed; /* the hint of a moment ago, or NO_SLOT */
+    enum mount mount;
+    struct memory_scope scope;
 
-    int candidates; /* how many were tried */
-    struct finding best;
+    const struct view *view;
+    float roll;              /* at which `view` was described */
+    int tried[MAX_FINDINGS]; /* with this view */
+    int tried_count;
+    bool has_candidates;
+    struct finding findings[MAX_FINDINGS];
+    int count;
 };
 
-/* Returns whether this view improved `best`. Only an upright view has a gist. */
-bool search_view(struct search *search, const struct view *view, bool upright);
+/* Call it before the two below. */
+void search_set_view(struct search *search, const struct view *view, float roll);
+
+/* Tries the keyframes that follow an earlier frame's finding, which also lends its ambiguity. */
+void search_onwards(struct search *search, const struct finding *earlier);
+
+/* Tries the keyframes that the index suggests, and measures the ambiguity of this view's findings.
+ */
+void search_index(struct search *search, int wanted);
+
+/* The finding with the most inliers, or NULL. */
+const struct finding *search_best(const struct search *search);

@@ -1,6 +1,7 @@
-/* Two tests in a row. A true match moves much as its neighbours do, whatever the depth; that
- * removes nearly all false ones. Then RANSAC fits a shift, zoom and roll with room for parallax. An
- * epipolar model would accept views from any distance, and a hint is meant to be near. */
+/* Two tests in a row. A true match moves much as its neighbours do, whatever the depth (as in
+ * grid-based motion statistics); that removes nearly all false ones. Then MSAC fits a similarity
+ * transform, with room for parallax. An epipolar model would accept views from any distance, and a
+ * hint is meant to be near. */
 #include "core/matching/verification.h"
 
 #include "core/base/numbers.h"
@@ -30,13 +31,6 @@ struct similarity {
 static inline float squared_length(float x, float y)
 {
     return x * x + y * y;
-}
-
-int cell_at(float x, float y)
-{
-    int column = CLAMP((int)x + VIEW_WIDTH / 2, 0, VIEW_WIDTH - 1) / CELL_PIXELS;
-    int row = CLAMP((int)y + VIEW_HEIGHT / 2, 0, VIEW_HEIGHT - 1) / CELL_PIXELS;
-    return row * CELLS_ACROSS + column;
 }
 
 static void drop_lone_matches(struct matches *matches)
@@ -134,15 +128,12 @@ static struct verification summarise(const struct matches *inliers, struct simil
     struct verification verification = {
         .inliers = inliers->count,
         .shift = model.across,
+        .drop = model.down,
+        .roll = model.twist,
         .zoom = model.stretch,
     };
-    bool occupied[CELL_COUNT] = {0};
-    for (int i = 0; i < inliers->count; i++) {
-        int cell = cell_at(inliers->x[i], inliers->y[i]);
-        verification.cells += !occupied[cell];
-        occupied[cell] = true;
+    for (int i = 0; i < inliers->count; i++)
         verification.flow += sqrtf(squared_length(inliers->dx[i], inliers->dy[i]));
-    }
     verification.flow /= inliers->count;
     return verification;
 }

@@ -1,6 +1,6 @@
 /* A keyframe's worth is the id of the newest keyframe when it was last of use, so eviction follows
- * no clock. Superseded keyframes go first: a robot that patrols one corridor for weeks replaces its
- * old views of that corridor, and still knows the rest of the building. */
+ * no clock. Those that lead nowhere or are superseded go first: neither a crowd in front of the
+ * dock nor weeks of patrolling one corridor push out the rest of the building. */
 #include "core/memory/memory.h"
 
 #include "core/base/grow.h"
@@ -13,6 +13,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum {
     BATCH_KEYFRAMES = 32,
@@ -20,15 +21,18 @@ enum {
     LOAD_KEYFRAMES = 256,
     SPARE_FILE_KEYFRAMES = 4, /* room for the file's own pages */
     MAX_WANTED = 8,
+    CONNECTED_KEYFRAMES = 30, /* along a route, within which two may share a view */
 };
 
-#define SUPERSEDED_DISCOUNT (INT64_C(1) << 60)
+#define DISCOUNT (INT64_C(1) << 60)
 
 struct entry {
-    int64_t id, worth;
-    double travel_seconds;
+    int64_t id, worth, revisits;
+    uint64_t map;
+    struct travel travel;
+    int previous, next;              /* slots; they may have been given to other keyframes since */
     struct stored_keyframe *unsaved; /* NULL once it is on disk */
-    bool worth_changed;
+    bool changed;
 };
 
 struct memory {
@@ -38,7 +42,7 @@ struct memory {
     struct inverted_index *index;
     struct entry *entries; /* by slot */
     int *similarity;
-    int slot_count;
+    int slot_count, last_slot;
     int64_t last_id;
 
     char *path;
@@ -131,12 +135,25 @@ void memory_free(struct memory *memory)
     free(memory);
 }
 
+static uint64_t hash_map_name(const char *map)
+{
+    return *map ? XXH3_64bits(map, strlen(map)) : 0;
+}
+
 static int enter(struct memory *memory, const struct stored_keyframe *keyframe,
-                 double travel_seconds)
+                 struct travel travel)
 {
     int slot = inverted_index_add(memory->index, &keyframe->view.key);
+    memory->entries[memory->last_slot].next = slot;
     memory->entries[slot] = (struct entry){
-        .id = keyframe->id, .worth = keyframe->worth, .travel_seconds = travel_seconds};
+        .id = keyframe->id,
+        .worth = keyframe->worth,
+        .revisits = keyframe->revisits,
+        .map = hash_map_name(keyframe->identity.frame.map),
+        .travel = travel,
+        .previous = memory->last_slot,
+    };
+    memory->last_slot = slot;
     memory->slot_count = MAX(memory->slot_count, slot + 1);
     memory->last_id = keyframe->id;
     memory->count++;
@@ -157,7 +174,7 @@ static bool load_batch(struct memory *memory)
             return fail(&memory->failure,
                         "%s holds too many keyframes: run 'roomctl places --shrink %d'",
                         memory->path, memory->cap);
-        enter(memory, &keyframe, -INFINITY);
+        enter(memory, &keyframe, (struct travel){-INFINITY, -INFINITY, -INFINITY});
     }
     return true;
 }
@@ -205,16 +222,18 @@ static bool write_changes(struct memory *memory)
     bool cramped = memory->failed || memory->evicted_count > memory->capacity / 8;
     bool written = store_begin(store, error) && (!cramped || delete_evicted(memory));
     for (int i = 0; written && i < memory->unsaved_count; i++) {
-        const struct entry *entry = &memory->entries[memory->unsaved[i]];
+        struct entry *entry = &memory->entries[memory->unsaved[i]];
         entry->unsaved->worth = entry->worth;
+        entry->unsaved->revisits = entry->revisits;
         if (memory->look_up)
             memory->look_up(memory->look_up_context, &entry->unsaved->identity.frame);
+        entry->map = hash_map_name(entry->unsaved->identity.frame.map);
         written = store_insert(store, entry->unsaved, error);
     }
     for (int slot = 0; written && slot < memory->slot_count; slot++) {
         const struct entry *entry = &memory->entries[slot];
-        if (entry->worth_changed && !entry->unsaved)
-            written = store_set_worth(store, entry->id, entry->worth, error);
+        if (entry->changed && !entry->unsaved)
+            written = store_update(store, entry->id, entry->worth, entry->revisits, error);
     }
     return store_end(store, written && (cramped || delete_evicted(memory)), error);
 }
@@ -225,7 +244,7 @@ void memory_save(struct memory *memory)
         !note(memory, (memory->store || open_late(memory)) && write_changes(memory)))
         return;
     for (int slot = 0; slot < memory->slot_count; slot++)
-        memory->entries[slot].worth_changed = false;
+        memory->entries[slot].changed = false;
     memory->failed &= memory->unsaved_count == 0; /* an empty batch proves nothing */
     free_unsaved(memory);
 }
@@ -273,17 +292,30 @@ void memory_get_status(const struct memory *memory, struct places_status *status
         status->storage_error = memory->failure;
 }
 
-int memory_find(struct memory *memory, enum retrieval measure, const struct index_key *key,
-                double latest, int wanted, int *slots)
+struct memory_scope memory_scope(double latest, const char *map)
+{
+    return (struct memory_scope){latest, hash_map_name(map)};
+}
+
+static bool is_in_map(const struct entry *entry, const struct memory_scope *scope)
+{
+    return entry->id != 0 && (!entry->map || !scope->map || entry->map == scope->map);
+}
+
+bool memory_is_in_scope(const struct memory *memory, int slot, const struct memory_scope *scope)
+{
+    const struct entry *entry = &memory->entries[slot];
+    return is_in_map(entry, scope) && entry->travel.seconds <= scope->latest;
+}
+
+int memory_find(struct memory *memory, const struct index_key *key,
+                const struct memory_scope *scope, int wanted, int *slots)
 {
     int *similarity = memory->similarity, best[MAX_WANTED + 1], found = 0, least = 0;
-    int count = measure == RETRIEVE_BY_WORDS
-                    ? inverted_index_compare_words(memory->index, key, similarity)
-                    : inverted_index_compare_gists(memory->index, key, similarity);
+    const int count = inverted_index_compare_words(memory->index, key, similarity);
     wanted = MIN(wanted, MAX_WANTED);
     for (int slot = 0; slot < count; slot++) {
-        const struct entry *entry = &memory->entries[slot];
-        if (similarity[slot] <= least || entry->id == 0 || entry->travel_seconds > latest)
+        if (similarity[slot] <= least || !memory_is_in_scope(memory, slot, scope))
             continue;
         int at = found;
         for (; at > 0 && similarity[best[at - 1]] < similarity[slot]; at--)
@@ -294,6 +326,61 @@ int memory_find(struct memory *memory, enum retrieval measure, const struct inde
     }
     memcpy(slots, best, found * sizeof *slots);
     return found;
+}
+
+static int64_t first_visit(const struct entry *entry)
+{
+    return entry->revisits ? entry->revisits : entry->id;
+}
+
+bool memory_is_within(const struct memory *memory, int from, int to, int before, int after)
+{
+    const struct entry *a = &memory->entries[from], *b = &memory->entries[to];
+    const int64_t ahead[] = {b->id - a->id, first_visit(b) - first_visit(a), b->id - first_visit(a),
+                             first_visit(b) - a->id};
+    for (size_t i = 0; i < COUNT_OF(ahead); i++) {
+        if (ahead[i] >= -before && ahead[i] <= after)
+            return true;
+    }
+    return false;
+}
+
+bool memory_are_connected(const struct memory *memory, int a, int b)
+{
+    return memory_is_within(memory, a, b, CONNECTED_KEYFRAMES, CONNECTED_KEYFRAMES);
+}
+
+static bool is_just_behind(const struct memory *memory, const struct entry *entry,
+                           const struct memory_scope *scope)
+{
+    return entry->id > memory->last_id - CONNECTED_KEYFRAMES &&
+           entry->travel.seconds > scope->latest;
+}
+
+int memory_find_rival(const struct memory *memory, int slot, const struct memory_scope *scope)
+{
+    int rival = NO_SLOT, most = 0;
+    for (int other = 0; other < memory->slot_count; other++) {
+        const struct entry *entry = &memory->entries[other];
+        if (memory->similarity[other] > most && is_in_map(entry, scope) &&
+            !is_just_behind(memory, entry, scope) && !memory_are_connected(memory, slot, other)) {
+            rival = other;
+            most = memory->similarity[other];
+        }
+    }
+    return rival;
+}
+
+int memory_next(const struct memory *memory, int slot)
+{
+    const struct entry *entry = &memory->entries[slot];
+    const int64_t gap = memory->entries[entry->next].id - entry->id;
+    return gap > 0 && gap <= CONNECTED_KEYFRAMES ? entry->next : NO_SLOT;
+}
+
+struct travel memory_travel(const struct memory *memory, int slot)
+{
+    return memory->entries[slot].travel;
 }
 
 int64_t memory_id(const struct memory *memory, int slot)
@@ -323,7 +410,7 @@ bool memory_read_identity(struct memory *memory, int slot, struct keyframe *iden
 
 static void set_worth(struct entry *entry, int64_t worth)
 {
-    entry->worth_changed |= entry->worth != worth;
+    entry->changed |= entry->worth != worth;
     entry->worth = worth;
 }
 
@@ -334,15 +421,47 @@ void memory_mark_useful(struct memory *memory, int slot)
 
 void memory_mark_superseded(struct memory *memory, int slot)
 {
-    set_worth(&memory->entries[slot], memory->last_id - SUPERSEDED_DISCOUNT);
+    set_worth(&memory->entries[slot], memory->last_id - DISCOUNT);
 }
 
+/* Newest first. Returns how many. */
+static int list_newest(struct memory *memory, double since, struct entry *newest[ROUTE_MOVES])
+{
+    struct entry *entry = &memory->entries[memory->last_slot];
+    int count = 0;
+    for (; count < ROUTE_MOVES && entry->id != 0 && entry->id == memory->last_id - count &&
+           entry->travel.pixels >= since;
+         entry = &memory->entries[entry->previous])
+        newest[count++] = entry;
+    return count;
+}
+
+void memory_mark_route(struct memory *memory, double since)
+{
+    struct entry *newest[ROUTE_MOVES];
+    for (int i = list_newest(memory, since, newest) - 1; i >= 0; i--)
+        set_worth(newest[i], MAX(newest[i]->worth, newest[i]->id));
+}
+
+void memory_mark_revisit(struct memory *memory, double since, int slot)
+{
+    struct entry *newest[ROUTE_MOVES];
+    for (int i = list_newest(memory, since, newest) - 1; i >= 0; i--) {
+        if (!newest[i]->revisits) {
+            newest[i]->revisits = first_visit(&memory->entries[slot]);
+            newest[i]->changed = true;
+        }
+    }
+}
+
+/* The newest are spared, since they may yet turn out to be a route. */
 static int least_worthy(const struct memory *memory)
 {
     int least = NO_SLOT;
     int64_t worth = INT64_MAX;
     for (int slot = 0; slot < memory->slot_count; slot++) {
         if (memory->entries[slot].id != 0 &&
+            memory->entries[slot].id <= memory->last_id - ROUTE_MOVES &&
             (least == NO_SLOT || memory->entries[slot].worth < worth)) {
             least = slot;
             worth = memory->entries[slot].worth;
@@ -405,7 +524,7 @@ bool memory_change_room(struct memory *memory, const struct room_change *change,
 }
 
 void memory_add(struct memory *memory, const struct view *view, const struct keyframe *identity,
-                double travel_seconds, struct place_result *result)
+                struct travel travel, struct place_result *result)
 {
     struct stored_keyframe *keyframe = allocate(1, sizeof *keyframe, &memory->failure);
     if (!note(memory, keyframe))
@@ -414,14 +533,14 @@ void memory_add(struct memory *memory, const struct view *view, const struct key
     if (memory->unsaved_count > 0 && memory->unsaved_count % BATCH_KEYFRAMES == 0)
         memory_save(memory);
     int64_t id = memory->last_id + 1;
-    *keyframe =
-        (struct stored_keyframe){.id = id, .worth = id, .identity = *identity, .view = *view};
+    *keyframe = (struct stored_keyframe){
+        .id = id, .worth = id - DISCOUNT, .identity = *identity, .view = *view};
     if (memory->unsaved_count == MAX_UNSAVED)
         evict(memory, memory->unsaved[0], result);
     else if (memory->count == memory->capacity)
         evict(memory, least_worthy(memory), result);
 
-    int slot = enter(memory, keyframe, travel_seconds);
+    int slot = enter(memory, keyframe, travel);
     memory->entries[slot].unsaved = keyframe;
     memory->unsaved[memory->unsaved_count++] = slot;
     result->added = true;

@@ -21,12 +21,33 @@ bool memory_change_room(struct memory *memory, const struct room_change *change,
 bool memory_clear(struct memory *memory, struct error *error);
 void memory_get_status(const struct memory *memory, struct places_status *status);
 
-enum retrieval { RETRIEVE_BY_WORDS, RETRIEVE_BY_GIST };
+/* The keyframes that may close a loop: those of earlier runs or added no later than the travel time
+ * `latest`, and not in another named map. */
+struct memory_scope {
+    double latest;
+    uint64_t map; /* a hash of its name, or 0 */
+};
 
-/* Lists, best first, up to `wanted` keyframes that were added no later than the travel time
- * `latest`, or in an earlier run. Returns how many. */
-int memory_find(struct memory *memory, enum retrieval measure, const struct index_key *key,
-                double latest, int wanted, int *slots);
+struct memory_scope memory_scope(double latest, const char *map);
+bool memory_is_in_scope(const struct memory *memory, int slot, const struct memory_scope *scope);
+
+/* Lists, best first, up to `wanted` keyframes in scope. Returns how many. */
+int memory_find(struct memory *memory, const struct index_key *key,
+                const struct memory_scope *scope, int wanted, int *slots);
+
+/* After memory_find(): the most similar keyframe that is connected neither with `slot` nor with the
+ * robot's last steps, however recent it is; or NO_SLOT. */
+int memory_find_rival(const struct memory *memory, int slot, const struct memory_scope *scope);
+
+/* The keyframe that was added after this one, or NO_SLOT if it has gone. */
+int memory_next(const struct memory *memory, int slot);
+/* Whether `to` lies at most so many keyframes before or after `from`, along their own route or that
+ * of the first visit. */
+bool memory_is_within(const struct memory *memory, int from, int to, int before, int after);
+/* Whether they are so close along a route that they may share a view by rights. */
+bool memory_are_connected(const struct memory *memory, int a, int b);
+/* When it was added. Minus infinity for an earlier run. */
+struct travel memory_travel(const struct memory *memory, int slot);
 
 /* Rises by one from keyframe to keyframe. 0 if the slot is not in use. */
 int64_t memory_id(const struct memory *memory, int slot);
@@ -37,6 +58,15 @@ bool memory_read_identity(struct memory *memory, int slot, struct keyframe *iden
 void memory_mark_useful(struct memory *memory, int slot);
 void memory_mark_superseded(struct memory *memory, int slot);
 
-/* Sets the result's `added`, `has_evicted` and `evicted`. */
+/* So many moves in a row show that the robot is driving, whatever else can fill its view. */
+enum { ROUTE_MOVES = 8 };
+
+/* For the newest keyframes, at most ROUTE_MOVES, that were added at `since` pixels of travel or
+ * later: they lie on a route; or they revisit the place of `slot`. */
+void memory_mark_route(struct memory *memory, double since);
+void memory_mark_revisit(struct memory *memory, double since, int slot);
+
+/* Until it is marked, a keyframe is among the first to be evicted. Sets the result's `added`,
+ * `has_evicted` and `evicted`. */
 void memory_add(struct memory *memory, const struct view *view, const struct keyframe *identity,
-                double travel_seconds, struct place_result *result);
+                struct travel travel, struct place_result *result);

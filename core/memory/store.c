@@ -25,7 +25,7 @@ enum statement {
     INSERT_SUMMARY,
     INSERT_KEYPOINTS,
     DELETE,
-    SET_WORTH,
+    UPDATE,
     SET_POSE,
     SHRINK,
     RENAME_ROOM,
@@ -37,20 +37,21 @@ enum statement {
 
 static const char *const SQL[STATEMENT_COUNT] = {
     [COUNT] = "SELECT count(*) FROM keyframes",
-    [READ_NEXT] = ("SELECT id, worth, gist, words, map FROM keyframes JOIN summaries USING (id)"
-                   " WHERE id > ? ORDER BY id LIMIT 1"),
+    [READ_NEXT] =
+        ("SELECT id, worth, gist, words, map, revisits FROM keyframes JOIN summaries USING (id)"
+         " WHERE id > ? ORDER BY id LIMIT 1"),
     [READ_KEYPOINTS] = "SELECT kinds, positions, descriptors FROM keypoints WHERE id = ?",
     [READ_IDENTITY] =
         ("SELECT run, frame, stamp, room, " POSE_COLUMNS " FROM keyframes WHERE id = ?"),
     [BEGIN] = "BEGIN",
     [COMMIT] = "COMMIT",
     [ROLLBACK] = "ROLLBACK",
-    [INSERT_KEYFRAME] = ("INSERT INTO keyframes (id, worth, run, frame, stamp, room)"
-                         " VALUES (?, ?, ?, ?, ?, ?)"),
+    [INSERT_KEYFRAME] = ("INSERT INTO keyframes (id, worth, run, frame, stamp, room, revisits)"
+                         " VALUES (?, ?, ?, ?, ?, ?, ?)"),
     [INSERT_SUMMARY] = "INSERT INTO summaries VALUES (?, ?, ?)",
     [INSERT_KEYPOINTS] = "INSERT INTO keypoints VALUES (?, ?, ?, ?)",
     [DELETE] = "DELETE FROM keyframes WHERE id = ?",
-    [SET_WORTH] = "UPDATE keyframes SET worth = ?2 WHERE id = ?1",
+    [UPDATE] = "UPDATE keyframes SET worth = ?2, revisits = ?3 WHERE id = ?1",
     [SET_POSE] = ("UPDATE keyframes SET (" POSE_COLUMNS ") = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"
                   " WHERE id = ?1"),
     [RENAME_ROOM] = "UPDATE keyframes SET room = ?2 WHERE room_names_match(room, ?1)",
@@ -148,9 +149,11 @@ static bool read_summary(sqlite3_stmt *row, struct stored_keyframe *keyframe)
     size_t count = sqlite3_column_bytes(row, 3) / sizeof(struct visual_word);
     keyframe->id = sqlite3_column_int64(row, 0);
     keyframe->worth = sqlite3_column_int64(row, 1);
+    keyframe->revisits = sqlite3_column_int64(row, 5);
     key->word_count = count;
     bool sound =
-        keyframe->id < INT64_MAX / 2 && count <= MAX_KEYPOINTS &&
+        keyframe->id < INT64_MAX / 2 && keyframe->revisits >= 0 &&
+        keyframe->revisits < INT64_MAX / 2 && count <= MAX_KEYPOINTS &&
         read_text(row, 4, keyframe->identity.frame.map, sizeof keyframe->identity.frame.map) &&
         read_blob(row, 2, key->gist, GIST_BYTES) &&
         read_blob(row, 3, key->words, count * sizeof(struct visual_word));
@@ -258,6 +261,7 @@ bool store_insert(struct store *store, const struct stored_keyframe *keyframe, s
     sqlite3_bind_int64(names, 4, keyframe->identity.frame.number);
     sqlite3_bind_int64(names, 5, keyframe->identity.frame.stamp);
     sqlite3_bind_text(names, 6, keyframe->identity.room, -1, SQLITE_STATIC);
+    sqlite3_bind_int64(names, 7, keyframe->revisits);
 
     sqlite3_stmt *coarse = statement_for(store, INSERT_SUMMARY, keyframe->id);
     sqlite3_bind_blob(coarse, 2, key->gist, GIST_BYTES, SQLITE_STATIC);
@@ -280,10 +284,12 @@ bool store_delete(struct store *store, int64_t id, struct error *error)
     return run(store, statement_for(store, DELETE, id), error);
 }
 
-bool store_set_worth(struct store *store, int64_t id, int64_t worth, struct error *error)
+bool store_update(struct store *store, int64_t id, int64_t worth, int64_t revisits,
+                  struct error *error)
 {
-    sqlite3_stmt *update = statement_for(store, SET_WORTH, id);
+    sqlite3_stmt *update = statement_for(store, UPDATE, id);
     sqlite3_bind_int64(update, 2, worth);
+    sqlite3_bind_int64(update, 3, revisits);
     return run(store, update, error);
 }
 

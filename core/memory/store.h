@@ -8,8 +8,9 @@
 enum { STORED_KEYFRAME_BYTES = 16 << 10 };
 
 struct stored_keyframe {
-    int64_t id;    /* positive, and rising in the order of arrival */
-    int64_t worth; /* the lowest is evicted first */
+    int64_t id;       /* positive, and rising in the order of arrival */
+    int64_t worth;    /* the lowest is evicted first */
+    int64_t revisits; /* the id of a keyframe of the first visit to this place, or 0 */
     struct keyframe identity;
     struct view view;
 };
@@ -24,8 +25,8 @@ void store_free(struct store *store);
 
 bool store_count(struct store *store, int *keyframes, struct error *error);
 
-/* Fills `id`, `worth`, the map and the view's key for the first keyframe with an id above `after`.
- * `id` is 0 if there is none. */
+/* Fills `id`, `worth`, `revisits`, the map and the view's key for the first keyframe with an id
+ * above `after`. `id` is 0 if there is none. */
 bool store_read_next(struct store *store, int64_t after, struct stored_keyframe *keyframe,
                      struct error *error);
 bool store_read_keypoints(struct store *store, int64_t id, struct keypoints *keypoints,
@@ -40,7 +41,8 @@ bool store_end(struct store *store, bool keep, struct error *error);
 
 bool store_insert(struct store *store, const struct stored_keyframe *keyframe, struct error *error);
 bool store_delete(struct store *store, int64_t id, struct error *error);
-bool store_set_worth(struct store *store, int64_t id, int64_t worth, struct error *error);
+bool store_update(struct store *store, int64_t id, int64_t worth, int64_t revisits,
+                  struct error *error);
 /* Sets the map, pose and odometry to those of `frame`. */
 bool store_set_pose(struct store *store, int64_t id, const struct frame *frame,
                     struct error *error);

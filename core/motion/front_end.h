@@ -6,17 +6,30 @@
 #include "core/keypoints/view.h"
 
 enum motion {
-    MOTION_NONE,    /* the view has not changed enough to be a new one */
-    MOTION_UNCLEAR, /* a standing robot's view is gone: blocked, or the robot was carried off */
-    MOTION_MOVED,
+    MOTION_NONE,    /* nothing shows that the robot has moved */
+    MOTION_UNCLEAR, /* the view has changed with no sign of a drive: blocked, or a kidnapping */
+    MOTION_MOVED,   /* by a step: 2% of the picture's width, or 0.1 m or 3 degrees of odometry */
+};
+
+/* How far the robot has come since the front end was made. Standing adds nothing. */
+struct travel {
+    double seconds;
+    double
+        pixels; /* of optical flow, in a view's pixels; estimated from odometry, if that decides */
+    double metres; /* by odometry; 0 without */
 };
 
 /* What the front end saw in one frame. It holds no pointers, so it may be copied and kept. */
 struct sighting {
-    bool usable; /* not blind, and with enough keypoints; if not, only the two clocks are set */
     enum motion motion;
     double standing_seconds; /* since the robot last moved */
-    double travel_seconds;   /* spent moving, since the front end was made */
+    struct travel travel;
+    bool may_be_kidnapped; /* a robot at rest has a new view, and nothing shows how it got there */
+    int unbroken_moves;    /* in a row, each measured from the one before */
+    int cuts;              /* so far: for a reader that misses frames */
+    bool unchanged;        /* the picture is as it was, and what follows is repeated */
+
+    bool usable; /* not blind, and with enough keypoints; if not, the rest means nothing */
     struct view view;
 
     /* For describing the frame again, as a rolled camera would see it. */

@@ -1,249 +1,209 @@
-/* Each view is compared with the anchor, so that slow motion adds up and noise does not. People
- * passing a parked robot hide part of the anchor, but what remains of it has not moved.
+/* The rule: the robot has moved when most of the picture flows, and pulls a leash taut.
  *
- * Someone who lingers close by, and sways, moves the view as travel does. But travel leaves each
- * scene behind, so there is no move while the scene that covers the anchor stays in view.
+ * Optical flow is summed from view to view, and the sum is held to the leash's length (a backlash
+ * filter). Travel pulls at every step. Noise, shaking and someone who sways stay within the leash.
+ * A view that matches nothing shows no flow, so it is no motion.
  *
- * A robot that sees its own bumper also has a part that never moves. It is told apart by staying
- * put over many moves, and is then ignored. */
+ * The scene that is followed is the anchor. When something else fills the view, that is followed
+ * too, and must pull for a while before it is taken for the world: people pass, and travel lasts.
+ *
+ * Odometry, where there is any, overrules all this. */
 #include "core/motion/motion_detector.h"
 
 #include "core/base/numbers.h"
+#include "core/matching/verification.h"
 
 #include <math.h>
 
 #define STILL_PIXELS 1.5f /* a keypoint that moved less has not moved */
 #define STEP_PIXELS 6.0f  /* the mean flow that makes a new view */
-/* A scene is left once it has moved or grown this much, or less than this share of it is seen. */
-#define SCENE_PIXELS 40.0f
-#define SCENE_ZOOM 0.12f
-#define SCENE_SHARE 0.5f
-#define STILL_SHARE 0.2f /* of the cells with keypoints, to stand whatever the others do */
-#define REST_SECONDS 1.0 /* of standing, after which the robot is presumed to stay */
-/* How long a resting robot's view may be partly, or wholly, changed before that counts. */
-#define CHANGED_SECONDS 10.0
-#define HIDDEN_SECONDS 3.0
-/* One move counts for at most this much travel, so the recent past spans many views at any speed.
- */
+#define LEASH_PIXELS 20.0f
+#define PASSING_SECONDS 3.0 /* the longest that someone takes to cross the view */
+#define REST_SECONDS 2.0
+#define STEP_METRES 0.1
+#define STEP_RADIANS 0.05
+/* A move counts for at most this much travel, so the recent past has many views at any speed. */
 #define MAX_STEP_SECONDS 1.0
 
-enum {
-    MIN_STILL_CELLS = 5,
-    WIDE_CELLS = 5,
-    MIN_MOVING_KEYPOINTS = 12,
-    MAX_SCENE_MOVES = 12,
-    FIXED_AFTER_MOVES = 8,
-    MAX_FIXEDNESS = 12
-};
+enum { MIN_MATCHES = 6, GRID_COLUMNS = 8, GRID_ROWS = 6 };
 
-struct comparison {
-    bool occupied[CELL_COUNT], still[CELL_COUNT];
-    int occupied_cells, still_cells; /* fixed ones aside */
-    struct verification moving;      /* of the other matches */
-};
+enum sight { LOST, PARTLY_STILL, STILL, SLACK, PULLED };
 
-static bool is_fixed(const struct motion_detector *detector, int cell)
+/* A bit for each cell of a coarse grid, so that counting bits measures area and not texture. */
+static uint64_t cell_bit(float x, float y)
 {
-    return detector->fixedness[cell] >= FIXED_AFTER_MOVES;
+    return UINT64_C(1) << grid_cell(x, y, GRID_COLUMNS, GRID_ROWS);
 }
 
-static int cell_of(struct position position)
+static int area_of(uint64_t cells)
 {
-    return cell_at((float)position.x / POSITION_STEPS, (float)position.y / POSITION_STEPS);
+    return __builtin_popcountll(cells);
 }
 
-static struct comparison compare(const struct motion_detector *detector,
-                                 const struct keypoints *then, const struct keypoints *now)
+static uint64_t cells_of(const struct keypoints *keypoints)
 {
-    struct comparison result = {0};
-    struct matches matches;
-    bool moved[MAX_KEYPOINTS];
-    matches_find(detector->hamming, then, now, &matches);
-    for (int i = 0; i < matches.count; i++) {
-        moved[i] = hypotf(matches.dx[i], matches.dy[i]) > STILL_PIXELS;
-        result.still[cell_at(matches.x[i], matches.y[i])] |= !moved[i];
+    uint64_t cells = 0;
+    for (int i = 0; i < keypoint_count(keypoints); i++)
+        cells |= cell_bit((float)keypoints->positions[i].x / POSITION_STEPS,
+                          (float)keypoints->positions[i].y / POSITION_STEPS);
+    return cells;
+}
+
+/* Flow is kept by region, since that of driving ahead is zero on average. */
+static bool pull(struct scene_track *track, const struct matches *flow)
+{
+    float sums[FLOW_REGIONS][2] = {0}, squares = 0;
+    int counts[FLOW_REGIONS] = {0}, seen = 0;
+    for (int i = 0; i < flow->count; i++) {
+        const int region = grid_cell(flow->x[i], flow->y[i], FLOW_REGIONS / 2, 2);
+        sums[region][0] += flow->dx[i];
+        sums[region][1] += flow->dy[i];
+        seen += counts[region]++ == 0;
     }
-    for (int i = 0; i < keypoint_count(then); i++)
-        result.occupied[cell_of(then->positions[i])] = true;
-    for (int cell = 0; cell < CELL_COUNT; cell++) {
-        result.occupied_cells += result.occupied[cell] && !is_fixed(detector, cell);
-        result.still_cells += result.still[cell] && !is_fixed(detector, cell);
-    }
-    matches_keep(&matches, moved);
-    result.moving = matches_verify(&matches);
-    return result;
-}
-
-static void learn_fixed_cells(struct motion_detector *detector, const struct comparison *comparison)
-{
-    for (int cell = 0; cell < CELL_COUNT; cell++) {
-        int change = comparison->still[cell] ? 1 : comparison->occupied[cell] ? -2 : 0;
-        detector->fixedness[cell] = CLAMP(detector->fixedness[cell] + change, 0, MAX_FIXEDNESS);
-    }
-}
-
-/* Part of the robot lies along one edge of the view. What stands still all over is the world. */
-static bool is_widely_still(const struct motion_detector *detector,
-                            const struct comparison *comparison)
-{
-    unsigned rows = 0, columns = 0;
-    for (int cell = 0; cell < CELL_COUNT; cell++) {
-        if (comparison->still[cell] && !is_fixed(detector, cell)) {
-            rows |= 1u << cell / CELLS_ACROSS;
-            columns |= 1u << cell % CELLS_ACROSS;
+    for (int region = 0; region < FLOW_REGIONS; region++) {
+        for (int axis = 0; counts[region] > 0 && axis < 2; axis++) {
+            float *offset = &track->offset[region][axis];
+            *offset += sums[region][axis] / counts[region];
+            squares += *offset * *offset;
         }
     }
-    return __builtin_popcount(rows) >= WIDE_CELLS && __builtin_popcount(columns) >= WIDE_CELLS;
+    const float length = sqrtf(squares / seen);
+    for (int i = 0; length > LEASH_PIXELS && i < 2 * FLOW_REGIONS; i++)
+        track->offset[i / 2][i % 2] *= LEASH_PIXELS / length;
+    track->pulled = length - LEASH_PIXELS;
+    return length > LEASH_PIXELS;
 }
 
-static enum motion stay(struct motion_detector *detector)
+static enum sight follow(const struct motion_detector *detector, struct scene_track *track,
+                         const struct keypoints *keypoints)
 {
-    detector->unclear_seconds = 0;
-    detector->resting |= detector->standing_seconds >= REST_SECONDS;
-    return MOTION_NONE;
+    struct matches matches;
+    bool moved[MAX_KEYPOINTS];
+    uint64_t still = 0, flowing = 0;
+    int still_matches = 0;
+    matches_find(detector->hamming, &track->view, keypoints, &matches);
+    for (int i = 0; i < matches.count; i++) {
+        moved[i] = matches.dx[i] * matches.dx[i] + matches.dy[i] * matches.dy[i] >
+                   STILL_PIXELS * STILL_PIXELS;
+        still |= moved[i] ? 0 : cell_bit(matches.x[i], matches.y[i]);
+        still_matches += !moved[i];
+    }
+    matches_keep(&matches, moved);
+    const struct verification flow = matches_verify(&matches);
+    for (int i = 0; i < matches.count; i++)
+        flowing |= cell_bit(matches.x[i], matches.y[i]);
+
+    if (flow.inliers >= MIN_MATCHES && area_of(flowing) > area_of(still & ~flowing)) {
+        if (flow.flow < STEP_PIXELS)
+            return STILL;
+        track->view = *keypoints;
+        track->still_seconds = 0;
+        return pull(track, &matches) ? PULLED : SLACK;
+    }
+    if (still_matches < MIN_MATCHES)
+        return LOST;
+    return 2 * area_of(still) > area_of(cells_of(&track->view)) ? STILL : PARTLY_STILL;
 }
 
-static bool shows_standing(const struct motion_detector *detector, const struct comparison *change)
+static void drop_cover(struct motion_detector *detector)
 {
-    return is_widely_still(detector, change) && change->still_cells >= change->moving.cells &&
-           change->still_cells >= STILL_SHARE * change->occupied_cells;
+    detector->cover = (struct scene_track){0};
+    detector->stood_seconds = detector->standing_seconds;
+    detector->hidden_seconds = detector->lost_seconds = 0;
 }
 
-static bool is_flowing(const struct comparison *change)
+/* The cover has to last as long as the robot had stood, so one under way does not wait at all. */
+static bool cover_is_the_world(struct motion_detector *detector, const struct keypoints *keypoints,
+                               double elapsed)
 {
-    return change->moving.inliers >= MIN_MOVING_KEYPOINTS;
-}
-
-static bool shows_no_step(const struct motion_detector *detector, const struct comparison *change)
-{
-    return shows_standing(detector, change) ||
-           (is_flowing(change) && change->moving.flow < STEP_PIXELS);
-}
-
-/* Returns false once the scene is left. The far end of an aisle, or someone who walks ahead, stays
- * in view of a driving robot too, but fills little of it. */
-static bool follow_scene(struct motion_detector *detector, const struct keypoints *keypoints)
-{
-    struct comparison change = compare(detector, &detector->scene.keypoints, keypoints);
-    if (change.still_cells + change.moving.cells < MAX(SCENE_SHARE * change.occupied_cells, 1) ||
-        (!shows_standing(detector, &change) &&
-         (change.moving.flow >= SCENE_PIXELS || fabsf(change.moving.zoom) >= SCENE_ZOOM)))
+    struct scene_track *cover = &detector->cover;
+    const enum sight sight = follow(detector, cover, keypoints);
+    if (sight == LOST || sight == PARTLY_STILL)
+        *cover = (struct scene_track){.view = *keypoints};
+    detector->lost_seconds += sight == LOST && detector->hidden_seconds > 0 ? elapsed : 0;
+    if (sight != PULLED)
         return false;
-    detector->scene.has_drifted = !shows_no_step(detector, &change);
+    cover->pulling_seconds += elapsed;
+    return cover->pulling_seconds >= fmin(detector->stood_seconds, PASSING_SECONDS);
+}
+
+static bool view_shows_motion(struct motion_detector *detector, const struct keypoints *keypoints,
+                              double elapsed)
+{
+    const enum sight sight = follow(detector, &detector->anchor, keypoints);
+    if (sight >= STILL) {
+        drop_cover(detector);
+        return sight == PULLED;
+    }
+    detector->hidden_seconds = sight == LOST ? detector->hidden_seconds + elapsed : 0;
+    if (!cover_is_the_world(detector, keypoints, elapsed))
+        return false;
+    detector->anchor = detector->cover;
+    detector->unbroken_moves = 0;
     return true;
 }
 
-static void start_scene(struct motion_detector *detector, const struct keypoints *keypoints)
+/* Time with nothing to follow counts as travel once the robot turns out to be elsewhere. */
+static enum motion move(struct motion_detector *detector, const struct frame *frame, double pixels,
+                        double elapsed)
 {
-    detector->scene = (struct scene){.keypoints = *keypoints};
+    detector->travel.pixels += pixels;
+    detector->travel.seconds +=
+        fmin(detector->standing_seconds, detector->lost_seconds + fmax(elapsed, MAX_STEP_SECONDS));
+    detector->standing_seconds = 0;
+    detector->unbroken_moves++;
+    detector->last_move = *frame;
+    drop_cover(detector);
+    return MOTION_MOVED;
 }
 
-static enum motion stay_covered(struct motion_detector *detector)
+void motion_detector_restart(struct motion_detector *detector, const struct keypoints *keypoints,
+                             const struct frame *frame)
 {
-    detector->is_covered = detector->resting = true;
-    return stay(detector);
-}
-
-/* Many moves within one scene are those of someone who was there when the robot stopped. */
-static enum motion judge_flow(struct motion_detector *detector, const struct keypoints *keypoints)
-{
-    if (detector->is_covered || !follow_scene(detector, keypoints))
-        start_scene(detector, keypoints);
-    if (detector->scene.moves < MAX_SCENE_MOVES) {
-        detector->scene.moves++;
-        return MOTION_MOVED;
-    }
-    return stay_covered(detector);
-}
-
-static bool is_steady(const struct motion_detector *detector, const struct keypoints *keypoints)
-{
-    struct comparison latest = compare(detector, &detector->previous, keypoints);
-    return !is_flowing(&latest) && is_widely_still(detector, &latest);
-}
-
-/* A robot that was carried off may be driving already, and should be told where. */
-static enum motion judge_kept_scene(struct motion_detector *detector,
-                                    const struct keypoints *keypoints,
-                                    const struct comparison *change)
-{
-    stay(detector);
-    bool may_be_driving = change->still_cells < MIN_STILL_CELLS && detector->scene.has_drifted &&
-                          !is_steady(detector, keypoints);
-    return may_be_driving ? MOTION_UNCLEAR : MOTION_NONE;
-}
-
-/* The first view to hide a resting robot's anchor may be anything. After that only a change of
- * light passes, which loses a scene without moving it. */
-static bool is_new_cover(const struct motion_detector *detector, const struct keypoints *keypoints,
-                         bool is_hidden)
-{
-    if (!detector->resting)
-        return !is_hidden && is_steady(detector, keypoints);
-    return !detector->is_covered ||
-           (!detector->scene.has_drifted && is_steady(detector, keypoints));
-}
-
-/* Little of the anchor is left where it was, and nothing shows where the rest went. */
-static enum motion judge_changed_view(struct motion_detector *detector,
-                                      const struct keypoints *keypoints,
-                                      const struct comparison *change, double elapsed)
-{
-    detector->unclear_seconds += elapsed;
-    bool is_hidden = change->still_cells < MIN_STILL_CELLS;
-    double patience = is_hidden ? HIDDEN_SECONDS : CHANGED_SECONDS;
-    if (!detector->resting)
-        patience = is_hidden ? 0 : REST_SECONDS;
-    if (patience > 0 && detector->unclear_seconds <= patience)
-        return is_hidden ? MOTION_UNCLEAR : MOTION_NONE;
-
-    bool stays = is_new_cover(detector, keypoints, is_hidden);
-    start_scene(detector, keypoints);
-    return stays ? stay_covered(detector) : MOTION_MOVED;
-}
-
-static enum motion judge(struct motion_detector *detector, const struct keypoints *keypoints,
-                         const struct comparison *change, double elapsed)
-{
-    if (shows_no_step(detector, change)) {
-        detector->is_covered = false;
-        return stay(detector);
-    }
-    if (detector->is_covered && follow_scene(detector, keypoints))
-        return judge_kept_scene(detector, keypoints, change);
-    return is_flowing(change) ? judge_flow(detector, keypoints)
-                              : judge_changed_view(detector, keypoints, change, elapsed);
+    *detector = (struct motion_detector){
+        .hamming = detector->hamming,
+        .travel = detector->travel,
+        .anchor.view = *keypoints,
+        .last_move = *frame,
+    };
+    detector->travel.seconds += MAX_STEP_SECONDS;
 }
 
 enum motion motion_detector_step(struct motion_detector *detector,
-                                 const struct keypoints *keypoints, double elapsed)
+                                 const struct keypoints *keypoints, const struct frame *frame,
+                                 double elapsed)
 {
+    struct pose driven = {0};
+    const bool has_odometry = frame_odometry_between(&detector->last_move, frame, &driven);
     detector->standing_seconds += elapsed;
-    struct comparison change = compare(detector, &detector->anchor, keypoints);
-    enum motion motion = judge(detector, keypoints, &change, elapsed);
-    if (motion == MOTION_MOVED) {
-        learn_fixed_cells(detector, &change);
-        double step = fmin(detector->standing_seconds, fmax(elapsed, MAX_STEP_SECONDS));
-        detector->travel_seconds += detector->blind_seconds + step;
-        detector->standing_seconds = detector->unclear_seconds = 0;
-        detector->resting = detector->is_covered = false;
-        detector->anchor = *keypoints;
+    detector->cover.still_seconds += elapsed;
+    if (!has_odometry)
+        detector->last_move = *frame; /* odometry may begin, or reset, at any time */
+    const double metres = hypot(driven.x, driven.y);
+    const double steps = fmax(metres / STEP_METRES, fabs(driven.heading) / STEP_RADIANS);
+    if (steps >= 1) {
+        detector->travel.metres += metres;
+        if (keypoints)
+            detector->anchor = (struct scene_track){.view = *keypoints};
+        detector->lost_seconds = 0;
+        return move(detector, frame, steps * STEP_PIXELS, elapsed);
     }
-    if (motion != MOTION_UNCLEAR)
-        detector->blind_seconds = 0;
-    detector->previous = *keypoints;
-    return motion;
+    if (keypoints && view_shows_motion(detector, keypoints, elapsed))
+        return has_odometry ? MOTION_UNCLEAR
+                            : move(detector, frame, detector->anchor.pulled, elapsed);
+    if (!keypoints && detector->hidden_seconds == 0) {
+        detector->stood_seconds = detector->standing_seconds;
+    } else if (!keypoints) {
+        detector->hidden_seconds += elapsed;
+        detector->lost_seconds += keypoint_count(&detector->cover.view) == 0 ? elapsed : 0;
+    }
+    return detector->hidden_seconds > 0 && detector->cover.still_seconds <= PASSING_SECONDS
+               ? MOTION_UNCLEAR
+               : MOTION_NONE;
 }
 
-/* The time counts as travel only if the robot then turns out to be elsewhere. */
-void motion_detector_step_blind(struct motion_detector *detector, double elapsed)
+bool motion_detector_suspects_kidnapping(const struct motion_detector *detector)
 {
-    detector->blind_seconds += elapsed;
-}
-
-void motion_detector_mark_world(const struct motion_detector *detector,
-                                const struct keypoints *keypoints, bool *world)
-{
-    for (int i = 0; i < keypoint_count(keypoints); i++)
-        world[i] = !is_fixed(detector, cell_of(keypoints->positions[i]));
+    return detector->hidden_seconds > 0 &&
+           fmax(detector->stood_seconds, detector->cover.still_seconds) >= REST_SECONDS;
 }

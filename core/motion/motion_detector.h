@@ -1,37 +1,41 @@
-/* Tells from the views alone whether the robot has moved, and for how long it has travelled. */
+/* Tells whether the robot has moved, and for how long it has travelled. */
 #pragma once
 
-#include "core/matching/verification.h"
+#include "core/matching/matches.h"
 #include "core/motion/front_end.h"
 
-/* A view that stays in sight over several moves. */
-struct scene {
-    struct keypoints keypoints;
-    int moves;
-    bool has_drifted; /* when last seen, it was a step or more from where it began */
+enum { FLOW_REGIONS = 8 };
+
+/* A scene that is followed from view to view. */
+struct scene_track {
+    struct keypoints view;         /* the latest that was a step from the one before */
+    float offset[FLOW_REGIONS][2]; /* the flow summed so far, in pixels, as the leash allows */
+    float pulled;                  /* pixels, at the latest step */
+    double still_seconds, pulling_seconds;
 };
 
-/* Starts zeroed, but for `hamming`. Callers read the two clocks; the rest is private. */
+/* Starts zeroed, but for `hamming`. The other fields up to the blank line may be read. */
 struct motion_detector {
     hamming_kernel *hamming;
-    double travel_seconds;
+    struct travel travel;
     double standing_seconds;
+    int unbroken_moves; /* since the scene was last lost */
 
-    struct keypoints anchor; /* the view at the last move */
-    struct scene scene;
-    bool is_covered; /* the anchor is out of sight, and the scene stands in for it */
-    struct keypoints previous;
-    bool resting;
-    double unclear_seconds, blind_seconds;
-    uint8_t fixedness[CELL_COUNT];
+    struct scene_track anchor; /* the scene in which the robot last moved */
+    struct scene_track cover;  /* whatever hides it, or has taken its place */
+    double stood_seconds;      /* for which the robot had stood when the cover came */
+    double hidden_seconds;     /* for which the anchor has been out of sight */
+    double lost_seconds;       /* of those, with nothing else to follow either */
+    struct frame last_move;
 };
 
-/* `elapsed` is the time since the frame before, blind or not. */
-enum motion motion_detector_step(struct motion_detector *detector,
-                                 const struct keypoints *keypoints, double elapsed);
-void motion_detector_step_blind(struct motion_detector *detector, double elapsed);
+/* For the first view, and the first after a cut. It counts as a move. */
+void motion_detector_restart(struct motion_detector *detector, const struct keypoints *keypoints,
+                             const struct frame *frame);
 
-/* Flags the keypoints that belong to the world, and not to what rides along with the camera: the
- * robot's own body, dirt on the lens, a caption. */
-void motion_detector_mark_world(const struct motion_detector *detector,
-                                const struct keypoints *keypoints, bool *world);
+/* `elapsed` is the time since the frame before. `keypoints` is NULL if the picture is as it was. */
+enum motion motion_detector_step(struct motion_detector *detector,
+                                 const struct keypoints *keypoints, const struct frame *frame,
+                                 double elapsed);
+
+bool motion_detector_suspects_kidnapping(const struct motion_detector *detector);

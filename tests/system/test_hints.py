@@ -21,7 +21,7 @@ def replay(program):
     """Returns the messages of one run, by topic."""
     def run(source, *arguments, **options):
         printed = program("roomd")("--source", source, "--fast", "--print", *arguments, **options)
-        messages = {topic: [] for topic in ("room", "hint", "keyframe", "status")}
+        messages = {topic: [] for topic in ("room", "pose", "hint", "keyframe", "status")}
         for topic, fields in map(split, printed.stdout.splitlines()):
             messages[topic].append(fields)
         return messages

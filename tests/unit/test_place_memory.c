@@ -55,15 +55,17 @@ static void close_memory(struct memory *memory)
     memory_free(memory);
 }
 
-/* Returns the number of the keyframe that left, or -1. */
+/* Returns the number of the keyframe that left, or -1. Those with negative numbers lead nowhere. */
 static int add(struct memory *memory, int number)
 {
     struct view view = view_numbered(number);
     struct place_result result = {0};
     memory_add(memory, &view,
-               &(struct keyframe){"run", {.number = number, .stamp = -number}, "'); --Küche"}, 0,
-               &result);
+               &(struct keyframe){"run", {.number = number, .stamp = -number}, "'); --Küche"},
+               (struct travel){0}, &result);
     assert_true(result.added);
+    if (number >= 0)
+        memory_mark_route(memory, 0);
     return result.has_evicted ? result.evicted.frame.number : -1;
 }
 
@@ -79,13 +81,12 @@ static int slot_of(struct memory *memory, int number)
     struct view view = view_numbered(number);
     struct keyframe identity;
     struct keypoints keypoints;
-    int slot, by_gist;
-    if (!memory_find(memory, RETRIEVE_BY_WORDS, &view.key, INFINITY, 1, &slot) ||
+    const struct memory_scope anywhere = memory_scope(INFINITY, "");
+    int slot;
+    if (!memory_find(memory, &view.key, &anywhere, 1, &slot) ||
         !memory_read_identity(memory, slot, &identity) || identity.frame.number != number ||
         !memory_read_keypoints(memory, slot, &keypoints))
         return NO_SLOT;
-    assert_int_equal(memory_find(memory, RETRIEVE_BY_GIST, &view.key, INFINITY, 1, &by_gist), 1);
-    assert_int_equal(by_gist, slot);
     assert_memory_equal(&keypoints, &view.keypoints, sizeof keypoints);
     assert_int_equal(identity.frame.stamp, -number);
     assert_string_equal(identity.room, "'); --Küche");
@@ -156,16 +157,30 @@ static void the_newest_stay_through_churn_and_restart(void **state)
 static void the_superseded_go_first_and_the_useful_last(void **state)
 {
     (void)state;
-    struct memory *memory = open_memory(10);
-    add_range(memory, 0, 10);
+    struct memory *memory = open_memory(20);
+    add_range(memory, 0, 20);
     memory_save(memory);
     memory_mark_useful(memory, slot_of(memory, 0));
     memory_mark_superseded(memory, slot_of(memory, 7));
     close_memory(memory);
 
-    memory = open_memory(10);
-    assert_int_equal(add(memory, 10), 7);
-    assert_int_equal(add(memory, 11), 1);
+    memory = open_memory(20);
+    assert_int_equal(add(memory, 20), 7);
+    assert_int_equal(add(memory, 21), 1);
+    close_memory(memory);
+}
+
+static void keyframes_that_lead_nowhere_cannot_push_out_a_route(void **state)
+{
+    (void)state;
+    struct memory *memory = open_memory(40);
+    add_range(memory, 0, 40);
+    add_range(memory, -200, -100);
+    close_memory(memory);
+    memory = open_memory(40);
+    add_range(memory, -100, -1);
+    for (int number = ROUTE_MOVES + 1; number < 40; number++)
+        assert_int_not_equal(slot_of(memory, number), NO_SLOT);
     close_memory(memory);
 }
 
@@ -389,6 +404,7 @@ int main(void)
                                start_afresh),
         cmocka_unit_test_setup(a_pose_that_comes_late_is_kept, start_afresh),
         cmocka_unit_test_setup(an_erased_room_leaves_no_trace, start_afresh),
+        cmocka_unit_test_setup(keyframes_that_lead_nowhere_cannot_push_out_a_route, start_afresh),
         cmocka_unit_test(a_full_disk_shows_and_passes),
         cmocka_unit_test(a_file_that_is_not_ours_is_never_touched),
         cmocka_unit_test(damage_shows_and_clearing_mends_it),

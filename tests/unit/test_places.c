@@ -1,120 +1,12 @@
-/* Hints and keyframes on drives through the simulated flat. */
+/* Which frames get hints, and which become keyframes. */
 #include "tests/support/testing.h"
 
 #include "core/base/numbers.h"
-#include "core/base/random.h"
-#include "core/loops/places.h"
-#include "core/sim/sim.h"
+#include "tests/support/sim_robot.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
-
-enum { FRAMES = 60, FPS = 5, RECENT_SECONDS = 6, WIDTH = SIM_WIDTH, HEIGHT = SIM_HEIGHT };
-
-struct drive {
-    struct image frames[FRAMES];
-    struct pose poses[FRAMES];
-};
-
-static struct drive first, second;
-
-struct robot {
-    struct front_end *front_end;
-    struct places *places;
-    struct image canvas;
-    int frames, hints, keyframes;
-    double seconds;
-};
-
-static void record(struct drive *drive, const char *name)
-{
-    struct error error;
-    struct sim_settings settings;
-    assert_succeeds(sim_parse(name, &settings, &error), error);
-    struct sim *sim = sim_new(&settings, &error);
-    for (int i = 0; i < FRAMES; i++) {
-        assert_succeeds(sim && image_new(&drive->frames[i], WIDTH, HEIGHT, &error), error);
-        sim_render(sim, i, &drive->frames[i]);
-        drive->poses[i] = sim_pose(sim, i);
-    }
-    sim_free(sim);
-}
-
-static int record_drives(void **state)
-{
-    (void)state;
-    record(&first, "sim");
-    record(&second, "sim:seed=2,light=cloudy");
-    return 0;
-}
-
-static int start_with(void **state, double recent_seconds)
-{
-    static struct robot robot;
-    struct error error;
-    struct places_settings settings = DEFAULT_PLACES_SETTINGS;
-    settings.recent_seconds = recent_seconds;
-    robot = (struct robot){.front_end = front_end_new(&error),
-                           .places = places_new(&settings, NULL, &error)};
-    assert_succeeds(robot.places && image_new(&robot.canvas, WIDTH, HEIGHT, &error), error);
-    *state = &robot;
-    return 0;
-}
-
-static int start(void **state)
-{
-    return start_with(state, RECENT_SECONDS);
-}
-
-static int start_with_defaults(void **state)
-{
-    return start_with(state, DEFAULT_PLACES_SETTINGS.recent_seconds);
-}
-
-static int stop(void **state)
-{
-    struct robot *robot = *state;
-    places_free(robot->places);
-    front_end_free(robot->front_end);
-    image_free(&robot->canvas);
-    return 0;
-}
-
-static struct place_result see(struct robot *robot, const struct image *frame)
-{
-    struct place_result result;
-    struct sighting sighting;
-    const struct keyframe identity = {
-        .frame = {.number = robot->frames++, .seconds = robot->seconds}};
-    front_end_step(robot->front_end, frame, &identity.frame, &sighting);
-    places_step(robot->places, &sighting, &identity, &result);
-    robot->seconds += 1.0 / FPS;
-    robot->hints += result.outcome == PLACE_HINT;
-    robot->keyframes += result.added;
-    return result;
-}
-
-static void follow(struct robot *robot, const struct drive *drive)
-{
-    for (int i = 0; i < FRAMES; i++)
-        see(robot, &drive->frames[i]);
-}
-
-static const struct image *moved(struct robot *robot, const struct image *frame, int right,
-                                 double degrees)
-{
-    double cosine = cos(degrees * M_PI / 180), sine = sin(degrees * M_PI / 180);
-    for (int y = 0; y < HEIGHT; y++) {
-        for (int x = 0; x < WIDTH; x++) {
-            double u = x - right - WIDTH / 2.0, v = y - HEIGHT / 2.0;
-            long from_x = lround(cosine * u + sine * v + WIDTH / 2.0);
-            long from_y = lround(cosine * v - sine * u + HEIGHT / 2.0);
-            robot->canvas.pixels[y * WIDTH + x] =
-                frame->pixels[CLAMP(from_y, 0, HEIGHT - 1) * WIDTH + CLAMP(from_x, 0, WIDTH - 1)];
-        }
-    }
-    return &robot->canvas;
-}
 
 static void another_drive_is_told_where_the_first_was(void **state)
 {
@@ -129,14 +21,14 @@ static void another_drive_is_told_where_the_first_was(void **state)
         struct pose now = second.poses[i], then = first.poses[result.match.keyframe.frame.number];
         assert_true(hypot(now.x - then.x, now.y - then.y) < 1);
     }
-    assert_true(robot->hints >= FRAMES * 9 / 10);
+    assert_true(robot->hints >= FRAMES * 8 / 10);
 }
 
 static void a_repeated_drive_names_the_nearest_views_and_adds_none(void **state)
 {
     struct robot *robot = *state;
     follow(robot, &first);
-    robot->seconds = 0; /* as when one recording follows another */
+    robot->frame.seconds = 0; /* as when one recording follows another */
     for (int i = 0; i < FRAMES; i++) {
         struct place_result result = see(robot, &first.frames[i]);
         assert_int_equal(result.outcome, PLACE_HINT);
@@ -151,8 +43,10 @@ static void the_recent_past_is_no_loop_even_after_a_long_stop(void **state)
     int turn = RECENT_SECONDS * FPS / 3;
     for (int i = 0; i < turn; i++)
         see(robot, &first.frames[i]);
-    robot->seconds += 3600;
-    see(robot, &first.frames[turn - 1]);
+    for (int i = 0; i < 20; i++) {
+        robot->frame.seconds += 9;
+        see(robot, &first.frames[turn - 1]);
+    }
     for (int i = turn; i >= turn / 2; i--)
         see(robot, &first.frames[i]);
     assert_int_equal(robot->hints, 0);
@@ -163,6 +57,7 @@ static void shift_is_where_the_scene_went(void **state)
     struct robot *robot = *state;
     follow(robot, &first);
     for (int right = -48; right <= 48; right += 32) {
+        robot->frame.follows_cut = true;
         struct place_result result = see(robot, moved(robot, &first.frames[0], right, 0));
         assert_int_equal(result.outcome, PLACE_HINT);
         assert_float_equal(result.match.shift, (double)right / WIDTH, 0.02);
@@ -173,9 +68,9 @@ static void a_tipped_camera_still_gets_hints(void **state)
 {
     struct robot *robot = *state;
     follow(robot, &first);
-    for (int i = 0; i < 24; i++)
-        see(robot, moved(robot, &first.frames[i], 0, i < 12 ? 35 : -35));
-    assert_true(robot->hints >= 20);
+    for (int i = 0; i < FRAMES; i++)
+        see(robot, moved(robot, &first.frames[i], 0, i < FRAMES / 2 ? 35 : -35));
+    assert_true(robot->hints >= FRAMES * 3 / 4);
 }
 
 static void a_change_of_working_size_keeps_the_memory(void **state)
@@ -187,6 +82,7 @@ static void a_change_of_working_size_keeps_the_memory(void **state)
     for (int i = 0; i < (int)COUNT_OF(sizes); i++) {
         struct image frame;
         assert_succeeds(image_new(&frame, sizes[i][0], sizes[i][1], &error), error);
+        robot->frame.follows_cut = true;
         image_fit(&first.frames[10 * i], 4.0 / 3, 0, &frame);
         struct place_result result = see(robot, &frame);
         assert_int_equal(result.outcome, PLACE_HINT);
@@ -195,95 +91,11 @@ static void a_change_of_working_size_keeps_the_memory(void **state)
     }
 }
 
-/* Noise, fading light, and every few seconds someone `width` pixels wide crossing the view. */
-static const struct image *disturbed(struct robot *robot, const struct image *frame, int tick,
-                                     int width)
-{
-    struct random random = random_seeded(1, tick);
-    const uint8_t *person = second.frames[tick / 25 * 7 % FRAMES].pixels;
-    int left = (tick % 25 - 10) * (WIDTH + width) / 10 - width;
-    for (int i = 0; i < WIDTH * HEIGHT; i++) {
-        int x = i % WIDTH - left;
-        int value = x >= 0 && x < width ? 255 - person[i / WIDTH * WIDTH + x] : frame->pixels[i];
-        value = value * (400 - tick) / 400 + (int)(random_bits(&random) & 15) - 8;
-        robot->canvas.pixels[i] = CLAMP(value, 0, 255);
-    }
-    return &robot->canvas;
-}
-
-static void a_parked_robot_adds_nothing_and_gets_no_hints(void **state)
+static void a_kidnapped_robot_is_told_where_and_travels_on(void **state)
 {
     struct robot *robot = *state;
     follow(robot, &first);
-    const struct image *view = &first.frames[FRAMES - 1];
-    int keyframes = robot->keyframes;
-    struct place_result result = {0};
-    for (int tick = 0; tick < 225; tick++)
-        result = see(robot, disturbed(robot, view, tick, 80 + tick / 25 % 3 * 120));
-    assert_int_equal(result.outcome, PLACE_STANDING);
-    assert_int_equal(robot->hints, 0);
-    assert_int_equal(robot->keyframes, keyframes);
-
-    for (int i = FRAMES - 1; i > FRAMES - 6; i--)
-        see(robot, &first.frames[i]);
-    assert_true(robot->keyframes > keyframes);
-    assert_int_equal(robot->hints, 0);
-}
-
-/* Someone `width` pixels wide, `right` of the middle. */
-static void see_person(struct robot *robot, const struct image *view, int width, int right)
-{
-    const uint8_t *person = second.frames[FRAMES / 2].pixels;
-    for (int i = 0; i < WIDTH * HEIGHT; i++) {
-        int x = i % WIDTH - WIDTH / 2 - right, row = HEIGHT - 1 - i / WIDTH;
-        robot->canvas.pixels[i] = abs(x) < width / 2
-                                      ? 255 - person[row * WIDTH + WIDTH / 2 + x * 3 / 4]
-                                      : view->pixels[i];
-    }
-    see(robot, &robot->canvas);
-}
-
-/* Sways for half a minute, with a pause, and walks off. */
-static void linger(struct robot *robot, const struct image *view, int width)
-{
-    for (int tick = 0; tick < 30 * FPS; tick++)
-        see_person(robot, view, width, tick / (5 * FPS) == 3 ? 0 : lround(14 * sin(tick * 0.6)));
-    for (int right = 0; right < WIDTH + width; right += 60)
-        see_person(robot, view, width, right);
-    for (int tick = 0; tick < 2 * FPS; tick++)
-        see(robot, view);
-}
-
-static void someone_who_lingers_by_a_parked_robot_is_no_travel(void **state)
-{
-    struct robot *robot = *state;
-    const struct image *view = &first.frames[FRAMES - 1];
-    for (int tick = 0; tick < 2 * FPS; tick++)
-        see(robot, view);
-    for (int width = 160; width <= 400; width += 120)
-        linger(robot, view, width);
-    assert_int_equal(robot->hints, 0);
-    assert_int_equal(robot->keyframes, 1);
-    for (int i = FRAMES - 1; i > FRAMES - 6; i--)
-        see(robot, &first.frames[i]);
-    assert_true(robot->keyframes > 1);
-}
-
-static void someone_who_stops_the_robot_is_no_loop(void **state)
-{
-    struct robot *robot = *state;
-    for (int i = 0; i < FPS; i++)
-        see(robot, &first.frames[i]);
-    linger(robot, &first.frames[FPS], 400);
-    assert_int_equal(robot->hints, 0);
-    assert_true(robot->keyframes < 30);
-}
-
-static void a_robot_that_was_carried_off_is_told_where_and_travels_on(void **state)
-{
-    struct robot *robot = *state;
-    follow(robot, &first);
-    for (int tick = 0; tick < 2 * FPS; tick++)
+    for (int tick = 0; tick < 3 * FPS; tick++)
         see(robot, &first.frames[FRAMES - 1]);
     assert_int_equal(see(robot, &second.frames[0]).outcome, PLACE_HINT);
     struct place_result result = {0};
@@ -296,14 +108,6 @@ static void a_robot_that_was_carried_off_is_told_where_and_travels_on(void **sta
     assert_true(robot->hints >= FRAMES / 2 - FPS);
 }
 
-static void following_someone_is_not_standing(void **state)
-{
-    struct robot *robot = *state;
-    for (int i = 0; i < FRAMES; i++)
-        see_person(robot, &first.frames[i], 120, lround(12 * sin(i * 1.3)));
-    assert_true(robot->keyframes >= FRAMES * 2 / 3);
-}
-
 static void hints_stop_soon_after_parking_at_a_known_place(void **state)
 {
     struct robot *robot = *state;
@@ -313,45 +117,120 @@ static void hints_stop_soon_after_parking_at_a_known_place(void **state)
     assert_in_range(robot->hints, 1, 5 * FPS + 1);
 }
 
-static void a_night_in_the_dark_is_no_travel(void **state)
+/* Along wall `seed`, by 16 pixels and 0.2 m a frame. */
+static void drive_along(struct robot *robot, int seed, int from, int to)
+{
+    for (int step = from; step < to; step++) {
+        robot->frame.odometry.x += 0.2;
+        see(robot, wall(robot, seed, 16 * step, 0));
+    }
+}
+
+static void one_look_is_no_loop_but_a_stretch_is(void **state)
 {
     struct robot *robot = *state;
-    see(robot, &first.frames[0]);
-    robot->seconds += 3600;
-    assert_int_equal(see(robot, &robot->canvas).outcome, PLACE_FEATURELESS);
-    see(robot, &first.frames[0]);
-    see(robot, &first.frames[3]);
+    drive_along(robot, 1, 0, 40);
+    drive_along(robot, 2, 0, 40);
+    drive_along(robot, 1, 20, 21);
+    drive_along(robot, 3, 0, 10);
     assert_int_equal(robot->hints, 0);
-    assert_int_equal(robot->keyframes, 2);
+    drive_along(robot, 1, 10, 30);
+    assert_in_range(robot->hints, 16, 19);
 }
 
-static void the_robots_own_body_is_neither_standing_nor_a_loop(void **state)
+/* A view of the wall behind a door frame, which is the same wherever it is. */
+static const struct image *with_door(struct robot *robot, int seed, int step)
+{
+    static uint8_t door[WIDTH * HEIGHT];
+    memcpy(door, wall(robot, 0, 16 * step, 0)->pixels, sizeof door);
+    wall(robot, seed, 16 * step, 0);
+    memcpy(robot->canvas.pixels, door, sizeof door / 2);
+    return &robot->canvas;
+}
+
+static void a_view_that_matches_several_places_is_none_of_them(void **state)
 {
     struct robot *robot = *state;
-    int body = WIDTH * HEIGHT / 4;
-    for (int i = 0; i < 2 * FRAMES; i++) {
-        memcpy(robot->canvas.pixels, first.frames[i % FRAMES].pixels, WIDTH * HEIGHT - body);
-        for (int at = 0; at < body; at++)
-            robot->canvas.pixels[WIDTH * HEIGHT - 1 - at] =
-                second.frames[FRAMES - 1].pixels[body + at];
-        struct place_result result = see(robot, &robot->canvas);
-        if (result.outcome == PLACE_HINT)
-            assert_true(llabs(result.match.keyframe.frame.number + FRAMES - i) <= 2);
+    for (int floor = 1; floor <= 3; floor++) {
+        snprintf(robot->frame.map, sizeof robot->frame.map, "floor %d", floor);
+        for (int step = 0; step < 40; step++)
+            see(robot, with_door(robot, floor, step));
     }
-    assert_true(robot->hints >= FRAMES * 9 / 10);
+    assert_int_equal(robot->hints, 0); /* other maps are never one place */
+    strcpy(robot->frame.map, "");
+    robot->frame.follows_cut = true;
+    for (int step = 0; step < 25; step++)
+        see(robot, with_door(robot, 4, step));
+    assert_int_equal(robot->hints, 0);
+
+    strcpy(robot->frame.map, "floor 2");
+    robot->frame.follows_cut = true;
+    const struct place_result result = see(robot, with_door(robot, 2, 35));
+    assert_int_equal(result.outcome, PLACE_HINT);
+    assert_string_equal(result.match.keyframe.frame.map, "floor 2");
 }
 
-static int free_drives(void **state)
+static void a_route_that_is_stored_twice_is_no_rival_to_itself(void **state)
 {
-    (void)state;
-    for (int i = 0; i < FRAMES; i++) {
-        image_free(&first.frames[i]);
-        image_free(&second.frames[i]);
+    struct robot *robot = *state;
+    for (int lap = 0; lap < 3; lap++) {
+        robot->hints = 0;
+        robot->frame.follows_cut = true;
+        for (int step = 0; step < 40; step++) {
+            wall(robot, 1, 16 * step, 0);
+            memset(robot->canvas.pixels + lap * WIDTH * HEIGHT / 3, 0, WIDTH * HEIGHT / 3);
+            see(robot, &robot->canvas);
+        }
+        assert_true(lap == 0 || robot->hints >= 36);
     }
-    return 0;
 }
 
-#define ROBOT_TEST(name) cmocka_unit_test_setup_teardown(name, start, stop)
+static void odometry_holds_a_look_alike_off(void **state)
+{
+    struct robot *robot = *state;
+    robot->frame.has_odometry = true;
+    drive_along(robot, 1, 0, 40);
+    drive_along(robot, 2, 0, 40);
+    drive_along(robot, 1, 10, 13); /* 14 m from where it was */
+    assert_int_equal(robot->hints, 0);
+    drive_along(robot, 3, 0, 10);
+    robot->frame.odometry.x = 2;
+    drive_along(robot, 1, 10, 13);
+    assert_true(robot->hints > 0);
+}
+
+static void a_camera_that_looks_up_knows_a_place_on_any_heading(void **state)
+{
+    struct robot *robot = *state;
+    static uint8_t pixels[WIDTH * HEIGHT];
+    const struct image ceiling = {WIDTH, HEIGHT, WIDTH, pixels};
+    robot->frame.camera.mount = MOUNT_UP;
+    for (int degrees = 0; degrees < 400; degrees += 130) {
+        robot->hints = 0;
+        robot->frame.follows_cut = true;
+        for (int step = 0; step < 20; step++) {
+            memcpy(pixels, wall(robot, 1, 16 * step, 0)->pixels, sizeof pixels);
+            see(robot, moved(robot, &ceiling, 0, degrees));
+        }
+        assert_true(degrees == 0 || robot->hints >= 13);
+    }
+}
+
+static void a_panorama_knows_a_place_on_any_heading(void **state)
+{
+    struct robot *robot = *state;
+    robot->frame.camera.mount = MOUNT_PANORAMA;
+    follow(robot, &first);
+    for (int right = -150; right <= 150; right += 100) {
+        for (int i = 0; i < WIDTH * HEIGHT; i++)
+            robot->canvas.pixels[i - i % WIDTH + (i + WIDTH + right) % WIDTH] =
+                first.frames[9].pixels[i];
+        robot->frame.follows_cut = true;
+        const struct place_result result = see(robot, &robot->canvas);
+        assert_int_equal(result.outcome, PLACE_HINT);
+        assert_float_equal(result.match.shift, (double)right / WIDTH, 0.02);
+    }
+}
 
 int main(void)
 {
@@ -362,15 +241,14 @@ int main(void)
         ROBOT_TEST(shift_is_where_the_scene_went),
         ROBOT_TEST(a_tipped_camera_still_gets_hints),
         ROBOT_TEST(a_change_of_working_size_keeps_the_memory),
-        ROBOT_TEST(a_parked_robot_adds_nothing_and_gets_no_hints),
-        ROBOT_TEST(someone_who_lingers_by_a_parked_robot_is_no_travel),
-        cmocka_unit_test_setup_teardown(someone_who_stops_the_robot_is_no_loop, start_with_defaults,
-                                        stop),
-        ROBOT_TEST(a_robot_that_was_carried_off_is_told_where_and_travels_on),
-        ROBOT_TEST(following_someone_is_not_standing),
+        ROBOT_TEST(a_kidnapped_robot_is_told_where_and_travels_on),
         ROBOT_TEST(hints_stop_soon_after_parking_at_a_known_place),
-        ROBOT_TEST(a_night_in_the_dark_is_no_travel),
-        ROBOT_TEST(the_robots_own_body_is_neither_standing_nor_a_loop),
+        ROBOT_TEST(one_look_is_no_loop_but_a_stretch_is),
+        ROBOT_TEST(a_view_that_matches_several_places_is_none_of_them),
+        ROBOT_TEST(a_route_that_is_stored_twice_is_no_rival_to_itself),
+        ROBOT_TEST(odometry_holds_a_look_alike_off),
+        ROBOT_TEST(a_camera_that_looks_up_knows_a_place_on_any_heading),
+        ROBOT_TEST(a_panorama_knows_a_place_on_any_heading),
     };
-    return cmocka_run_group_tests(tests, record_drives, free_drives);
+    return cmocka_run_group_tests(tests, drives_record, drives_free);
 }

@@ -1,0 +1,27 @@
+/* A logistic regression. Inliers count for more when they are spread out. A view that has shifted
+ * by half its width is taken from the side or from the next aisle, however well it matches. */
+#include "core/loops/nearness.h"
+
+#include <math.h>
+
+#define FREE_SHIFT 0.25f
+
+/* Printed by `make fit-nearness`. */
+static const float WEIGHTS[NEARNESS_FEATURES] = {-7.35f, 1.18f, 2.09f, -23.63f};
+
+void nearness_features(int inliers, int cells, float shift, float features[NEARNESS_FEATURES])
+{
+    features[0] = 1;
+    features[1] = logf(inliers);
+    features[2] = logf(cells);
+    features[3] = fmaxf(fabsf(shift) - FREE_SHIFT, 0);
+}
+
+float nearness_log_odds(int inliers, int cells, float shift)
+{
+    float features[NEARNESS_FEATURES], log_odds = 0;
+    nearness_features(inliers, cells, shift, features);
+    for (int i = 0; i < NEARNESS_FEATURES; i++)
+        log_odds += WEIGHTS[i] * features[i];
+    return log_odds;
+}

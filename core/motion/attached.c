@@ -1,0 +1,81 @@
+/* Travel leaves the world behind, so a keypoint that keeps its look and, roughly, its position
+ * through a long stretch of travel is attached to the camera. Such keypoints are the frequent items
+ * of a stream (Misra-Gries): every few moves, a candidate gains a vote if it is seen and loses one
+ * if not, and new keypoints take the places of those that have none left. */
+#include "core/motion/attached.h"
+
+#include "core/base/numbers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOVES_PER_VOTE = 8,
+    ATTACHED_VOTES = 4,
+    MAX_VOTES = 8,
+    SWAY = 48 * POSITION_STEPS,
+    MAX_DISTANCE = 44, /* bits */
+};
+
+static int distance_between(const struct descriptor *a, const struct descriptor *b)
+{
+    uint64_t these[DESCRIPTOR_BYTES / 8], those[DESCRIPTOR_BYTES / 8];
+    int distance = 0;
+    memcpy(these, a, sizeof these);
+    memcpy(those, b, sizeof those);
+    for (size_t i = 0; i < COUNT_OF(these); i++)
+        distance += __builtin_popcountll(these[i] ^ those[i]);
+    return distance;
+}
+
+/* Flags the keypoints of one kind that may be the candidate, and returns whether there are any. */
+static bool mark_alike(const struct attached_candidate *candidate,
+                       const struct keypoints *keypoints, int kind, bool *alike)
+{
+    bool seen = false;
+    for (int i = keypoints->first[kind]; i < keypoints->first[kind + 1]; i++) {
+        if (((abs(keypoints->positions[i].x - candidate->position.x) <= SWAY) &
+             (abs(keypoints->positions[i].y - candidate->position.y) <= SWAY / 2)) &&
+            distance_between(&keypoints->descriptors[i], &candidate->descriptor) <= MAX_DISTANCE)
+            seen = alike[i] = true;
+    }
+    return seen;
+}
+
+void attached_learn(struct attached *attached, const struct keypoints *keypoints)
+{
+    if (attached->moves++ % MOVES_PER_VOTE != 0)
+        return;
+    bool known[MAX_KEYPOINTS] = {0};
+    for (int kind = 0; kind < KEYPOINT_KIND_COUNT; kind++) {
+        struct attached_candidate *first = attached->candidates[kind],
+                                  *end = first + ATTACHED_CANDIDATES;
+        for (struct attached_candidate *candidate = first; candidate < end; candidate++) {
+            if (candidate->votes > 0)
+                candidate->votes = mark_alike(candidate, keypoints, kind, known)
+                                       ? MIN(candidate->votes + 1, MAX_VOTES)
+                                       : candidate->votes - 1;
+        }
+        for (int i = keypoints->first[kind]; i < keypoints->first[kind + 1]; i++) {
+            while (first < end && first->votes > 0)
+                first++;
+            if (first < end && !known[i])
+                *first = (struct attached_candidate){keypoints->positions[i], 1,
+                                                     keypoints->descriptors[i]};
+        }
+    }
+}
+
+void attached_mark_world(const struct attached *attached, const struct keypoints *keypoints,
+                         bool *world)
+{
+    bool is_attached[MAX_KEYPOINTS] = {0};
+    for (int kind = 0; kind < KEYPOINT_KIND_COUNT; kind++) {
+        for (int i = 0; i < ATTACHED_CANDIDATES; i++) {
+            if (attached->candidates[kind][i].votes >= ATTACHED_VOTES)
+                mark_alike(&attached->candidates[kind][i], keypoints, kind, is_attached);
+        }
+    }
+    for (int i = 0; i < MAX_KEYPOINTS; i++)
+        world[i] = !is_attached[i];
+}
