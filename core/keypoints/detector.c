@@ -92,7 +92,7 @@ static void sort_by_falling_rank(const struct candidate *candidates, int count,
         sorted[--end[candidates[i].rank]] = candidates[i];
 }
 
-/* The n-th best peak of a region counts as if its response were divided by n^(5/4), so that one
+/* The n-th best peak of a region counts as if its response were divided by n^1.25, so that one
  * busy poster cannot take every keypoint. No region can use more than MAX_KEYPOINTS. Returns how
  * many candidates still have a chance. */
 static int demote_crowded(struct detector *detector)
@@ -101,9 +101,9 @@ static int demote_crowded(struct detector *detector)
     struct candidate *sorted = detector->sorted;
     if (!detector->demotions[MAX_KEYPOINTS])
         for (int n = 0; n <= MAX_KEYPOINTS; n++)
-            detector->demotions[n] = 20 * log2f(n + 1);
-    int kept = 0, bar = 0,
-        from_bar = 0; /* the MAX_KEYPOINTS best so far have at least rank `bar` */
+            detector->demotions[n] = 16 * 1.25f * log2f(n + 1);
+    /* `from_bar` of those kept have at least rank `bar`, which rises while enough do. */
+    int kept = 0, bar = 0, from_bar = 0;
     for (int i = 0; i < detector->found_count && sorted[i].rank >= bar; i++) {
         struct candidate candidate = sorted[i];
         const int better = seen[candidate.region];

@@ -70,7 +70,7 @@ void matches_find(hamming_kernel *hamming, const struct keypoints *then,
         const int first_column = now->first[kind], columns = now->first[kind + 1] - first_column;
         const int stride = ROUND_UP(columns, LANES);
         _Alignas(LANES) uint8_t distances[MAX_KEYPOINTS * MAX_KEYPOINTS];
-        struct neighbours neighbours;
+        struct neighbours neighbours = {0};
         hamming((const uint8_t *)(then->descriptors + first_row), rows,
                 (const uint8_t *)(now->descriptors + first_column), columns, distances);
         find_neighbours(distances, rows, stride, &neighbours);

@@ -61,7 +61,7 @@ static void judge_primal(const struct classifier *classifier, const struct kerne
 /* Lists the SHORTLIST rooms with the highest scores in rising order, and returns the lowest. */
 static float shortlist(const float *scores, int room_count, int *rooms)
 {
-    int best[SHORTLIST + 1];
+    int best[SHORTLIST + 1] = {0};
     bool listed[MAX_ROOMS] = {0};
     for (int room = 0; room < room_count; room++) {
         int at = MIN(room, SHORTLIST);
