@@ -22,7 +22,6 @@ enum {
     TURN_BITS = 6,
     HAMMING_BYTES = 32,
     NEAR_SIGNATURE_BITS = 3,
-    L1_BYTES = 256,
 };
 
 /* A value for each orientation, with the compiler's vector arithmetic. */
@@ -149,10 +148,6 @@ struct kernels {
     /* 1 where a signature differs from this one in at most NEAR_SIGNATURE_BITS, else 0. */
     void (*mark_near)(const struct posting *postings, int count, uint16_t signature,
                       uint8_t *marks);
-
-    /* The greatest possible L1 distance, less that from `query` to each of `count` rows. */
-    void (*l1_similarities)(const uint8_t *rows, int count, const uint8_t query[L1_BYTES],
-                            int *similarities);
 };
 
 struct kernels kernels_at(enum cpu_level level);

@@ -6,7 +6,6 @@
 #include "core/kernels/levels.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static void binomial_down(const uint8_t *const rows[5], int count, uint16_t *restrict sums)
 {
@@ -121,17 +120,6 @@ static void mark_near(const struct posting *restrict postings, int count, uint16
     }
 }
 
-static void l1_similarities(const uint8_t *restrict rows, int count,
-                            const uint8_t query[restrict L1_BYTES], int *restrict similarities)
-{
-    for (int r = 0; r < count; r++, rows += L1_BYTES) {
-        int distance = 0;
-        for (int i = 0; i < L1_BYTES; i++)
-            distance += abs(rows[i] - query[i]);
-        similarities[r] = L1_BYTES * UINT8_MAX - distance;
-    }
-}
-
 static void use_keypoint_loops(struct kernels *kernels)
 {
     kernels->binomial_down = binomial_down;
@@ -143,5 +131,4 @@ static void use_keypoint_loops(struct kernels *kernels)
     kernels->thermometer_code = thermometer_code;
     kernels->root_hadamard = root_hadamard;
     kernels->mark_near = mark_near;
-    kernels->l1_similarities = l1_similarities;
 }

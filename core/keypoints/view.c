@@ -1,9 +1,8 @@
-/* From a frame to a view: three scales, the keypoints on them, and the gist of the smallest. */
+/* From a frame to a view: a scale space of three levels, and the keypoints on them. */
 #include "core/keypoints/view.h"
 
 #include "core/keypoints/descriptor.h"
 #include "core/keypoints/detector.h"
-#include "core/keypoints/gist.h"
 
 #include <libyuv/scale.h>
 #include <math.h>
@@ -142,7 +141,6 @@ void extractor_describe_for_fitting(struct extractor *extractor, struct view *vi
 void extractor_describe_upright(struct extractor *extractor, struct view *view)
 {
     extractor_describe_rolled(extractor, 0, view);
-    gist_compute(&extractor->integral, view->key.gist);
 }
 
 void extractor_describe(struct extractor *extractor, const struct image *frame, struct view *view)

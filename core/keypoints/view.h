@@ -1,5 +1,5 @@
-/* A view: a frame's keypoints with their descriptors and visual words, and a global descriptor (the
- * gist). None of it depends on a model, and it holds no pixels. */
+/* A view: a frame's keypoints with their descriptors and visual words. None of it depends on a
+ * model, and it holds no pixels. */
 #pragma once
 
 #include "core/image/image.h"
@@ -11,7 +11,6 @@ enum {
     POSITION_STEPS = 16, /* to a pixel */
     MAX_KEYPOINTS = 256,
     DESCRIPTOR_BYTES = 32,
-    GIST_BYTES = 256,
     WORD_BITS = 14,
     SIGNATURE_BITS = 16,
 };
@@ -46,7 +45,6 @@ struct visual_word {
 
 /* What finds a candidate. */
 struct index_key {
-    uint8_t gist[GIST_BYTES]; /* see gist.h */
     uint16_t word_count;
     struct visual_word words[MAX_KEYPOINTS];
 };

@@ -1,7 +1,6 @@
-/* Gists are scanned. Words are in an inverted file: one packed array sorted by word, with no
- * slack and no pointers, since it is most of the daemon's memory. The newest keyframes wait in
- * short linked lists, and are merged in when there are enough; removed ones are swept out then too.
- */
+/* An inverted file: one packed array sorted by word, with no slack and no pointers, since it is
+ * most of the daemon's memory. The newest keyframes wait in short linked lists, and are merged in
+ * when there are enough; removed ones are swept out then too. */
 #include "core/matching/inverted_index.h"
 
 #include "core/base/numbers.h"
@@ -14,7 +13,6 @@ enum { MERGE_KEYFRAMES = 128, MAX_WAITING = MERGE_KEYFRAMES * MAX_KEYPOINTS };
 
 struct inverted_index {
     struct kernels kernels;
-    uint8_t (*gists)[GIST_BYTES];
     int slot_count; /* ever used */
     uint16_t *spare_slots;
     int spare_count;
@@ -40,7 +38,7 @@ struct inverted_index *inverted_index_new(int capacity, struct error *error)
     size_t slots = inverted_index_slot_limit(capacity);
     struct inverted_index *index = allocate(1, sizeof *index, error);
     if (index && kernels_choose(&index->kernels, error) &&
-        (index->gists = allocate(slots, GIST_BYTES, error)) &&
+
         (index->spare_slots = allocate(slots, sizeof *index->spare_slots, error)) &&
         (index->removed = allocate(slots, sizeof *index->removed, error)) &&
         (index->postings = allocate(slots * MAX_KEYPOINTS + LANES, sizeof *index->postings, error)))
@@ -53,7 +51,6 @@ void inverted_index_free(struct inverted_index *index)
 {
     if (!index)
         return;
-    free(index->gists);
     free(index->spare_slots);
     free(index->removed);
     free(index->postings);
@@ -106,7 +103,6 @@ int inverted_index_add(struct inverted_index *index, const struct index_key *key
             sweep_removed(index);
     }
     int slot = index->spare_count ? index->spare_slots[--index->spare_count] : index->slot_count++;
-    memcpy(index->gists[slot], key->gist, GIST_BYTES);
     for (int i = 0; i < key->word_count; i++) {
         struct visual_word word = key->words[i];
         int entry = ++index->waiting_count;
@@ -180,14 +176,5 @@ int inverted_index_compare_words(const struct inverted_index *index, const struc
         for (int entry = index->heads[word.id]; entry; entry = index->links[entry])
             vote(index->waiting[entry], word, &last_slot, similarity);
     }
-    return index->slot_count;
-}
-
-int inverted_index_compare_gists(const struct inverted_index *index, const struct index_key *key,
-                                 int *similarity)
-{
-    _Static_assert((int)GIST_BYTES == L1_BYTES, "the kernel compares whole gists");
-    index->kernels.l1_similarities((const uint8_t *)index->gists, index->slot_count, key->gist,
-                                   similarity);
     return index->slot_count;
 }

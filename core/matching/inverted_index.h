@@ -1,5 +1,5 @@
 /* The resident part of the keyframes: finds the ones that look like a view, by visual words with
- * Hamming embedding or by the gist. Each has a slot. */
+ * Hamming embedding. Each has a slot. */
 #pragma once
 
 #include "core/keypoints/view.h"
@@ -16,9 +16,7 @@ int inverted_index_slot_limit(int capacity);
 int inverted_index_add(struct inverted_index *index, const struct index_key *key);
 void inverted_index_remove(struct inverted_index *index, int slot);
 
-/* Each fills `similarity` for every slot below the count it returns; larger is more alike. The
+/* Fills `similarity` for every slot below the count it returns; larger is more alike. The
  * values of slots that are not in use mean nothing. */
 int inverted_index_compare_words(const struct inverted_index *index, const struct index_key *key,
-                                 int *similarity);
-int inverted_index_compare_gists(const struct inverted_index *index, const struct index_key *key,
                                  int *similarity);

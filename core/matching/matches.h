@@ -1,7 +1,8 @@
 /* Matching the keypoints of two views by their descriptors alone. */
 #pragma once
 
-#include "core/matching/hamming.h"
+#include "core/kernels/kernels.h"
+#include "core/keypoints/view.h"
 
 /* In pixels from the centre: each keypoint was at (x, y), and has since moved by (dx, dy). */
 struct matches {

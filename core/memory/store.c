@@ -37,9 +37,8 @@ enum statement {
 
 static const char *const SQL[STATEMENT_COUNT] = {
     [COUNT] = "SELECT count(*) FROM keyframes",
-    [READ_NEXT] =
-        ("SELECT id, worth, gist, words, map, revisits FROM keyframes JOIN summaries USING (id)"
-         " WHERE id > ? ORDER BY id LIMIT 1"),
+    [READ_NEXT] = ("SELECT id, worth, words, map, revisits FROM keyframes JOIN summaries USING (id)"
+                   " WHERE id > ? ORDER BY id LIMIT 1"),
     [READ_KEYPOINTS] = "SELECT kinds, positions, descriptors FROM keypoints WHERE id = ?",
     [READ_IDENTITY] =
         ("SELECT run, frame, stamp, room, " POSE_COLUMNS " FROM keyframes WHERE id = ?"),
@@ -146,17 +145,16 @@ static bool read_text(sqlite3_stmt *row, int column, char *target, size_t size)
 static bool read_summary(sqlite3_stmt *row, struct stored_keyframe *keyframe)
 {
     struct index_key *key = &keyframe->view.key;
-    size_t count = sqlite3_column_bytes(row, 3) / sizeof(struct visual_word);
+    size_t count = sqlite3_column_bytes(row, 2) / sizeof(struct visual_word);
     keyframe->id = sqlite3_column_int64(row, 0);
     keyframe->worth = sqlite3_column_int64(row, 1);
-    keyframe->revisits = sqlite3_column_int64(row, 5);
+    keyframe->revisits = sqlite3_column_int64(row, 4);
     key->word_count = count;
     bool sound =
         keyframe->id < INT64_MAX / 2 && keyframe->revisits >= 0 &&
         keyframe->revisits < INT64_MAX / 2 && count <= MAX_KEYPOINTS &&
-        read_text(row, 4, keyframe->identity.frame.map, sizeof keyframe->identity.frame.map) &&
-        read_blob(row, 2, key->gist, GIST_BYTES) &&
-        read_blob(row, 3, key->words, count * sizeof(struct visual_word));
+        read_text(row, 3, keyframe->identity.frame.map, sizeof keyframe->identity.frame.map) &&
+        read_blob(row, 2, key->words, count * sizeof(struct visual_word));
     for (size_t i = 0; sound && i < count; i++)
         sound = key->words[i].id < WORD_COUNT;
     return sound;
@@ -264,7 +262,7 @@ bool store_insert(struct store *store, const struct stored_keyframe *keyframe, s
     sqlite3_bind_int64(names, 7, keyframe->revisits);
 
     sqlite3_stmt *coarse = statement_for(store, INSERT_SUMMARY, keyframe->id);
-    sqlite3_bind_blob(coarse, 2, key->gist, GIST_BYTES, SQLITE_STATIC);
+    sqlite3_bind_zeroblob(coarse, 2, 0); /* only format 1 had a global descriptor */
     sqlite3_bind_blob(coarse, 3, key->words, key->word_count * sizeof(struct visual_word),
                       SQLITE_STATIC);
 

@@ -250,13 +250,6 @@ static void try_mark_near(const struct kernels *kernels, struct random *random, 
     kernels->mark_near(postings, up_to(random, 900), postings[0].signature, out->bytes);
 }
 
-static void try_l1_similarities(const struct kernels *kernels, struct random *random,
-                                union output *out)
-{
-    int count = up_to(random, 30);
-    kernels->l1_similarities(SOMEWHERE_IN(in.bytes), count, in.bytes, out->ints);
-}
-
 static void compare(const struct kernels *kernels, trial *run)
 {
     static union output expected, found, untouched;
@@ -350,7 +343,6 @@ int main(void)
         AGREEMENT(root_hadamard),
         AGREEMENT(hamming),
         AGREEMENT(mark_near),
-        AGREEMENT(l1_similarities),
 #if defined(__x86_64__)
         cmocka_unit_test(test_emulated_avx512_agrees),
 #endif

@@ -24,7 +24,6 @@ static struct view view_numbered(int number)
     struct view view = {.key.word_count = MAX_KEYPOINTS,
                         .keypoints.first = {0, 100, 200, MAX_KEYPOINTS}};
     for (int i = 0; i < MAX_KEYPOINTS; i++) {
-        view.key.gist[i % GIST_BYTES] = random_bits(&random);
         view.key.words[i] =
             (struct visual_word){random_below(&random, WORD_COUNT), random_bits(&random)};
         view.keypoints.descriptors[i].bits[i % DESCRIPTOR_BYTES] = random_bits(&random);
@@ -343,7 +342,6 @@ static void damage_shows_and_clearing_mends_it(void **state)
     static const char *const damages[] = {
         "UPDATE summaries SET words = x'ffffffff'",
         "UPDATE summaries SET words = zeroblob(4000)",
-        "UPDATE summaries SET gist = 'x'",
         "UPDATE keypoints SET kinds = x'0000ffff00010001'",
         "UPDATE keypoints SET descriptors = x''",
         "UPDATE keyframes SET room = hex(zeroblob(500))",
