@@ -85,10 +85,11 @@ static void add_rows(const int8_t *const *rows, const int16_t *weights, int coun
         for (int i = 0; i < width; i += 16) {
             int16_t wide[ROW_GROUP]
                         [16]; /* in a step of its own, so that the products stay narrow */
-            for (int g = 0; g < ROW_GROUP; g++)
+            for (int g = 0; g < ROW_GROUP; g++) {
 #pragma GCC unroll 1
                 for (int j = 0; j < 16; j++)
                     wide[g][j] = (int16_t)rows[r + g][i + j];
+            }
 #pragma GCC unroll 1
             for (int j = 0; j < 16; j++)
                 sums[i + j] += four[0] * wide[0][j] + four[1] * wide[1][j] + four[2] * wide[2][j] +
