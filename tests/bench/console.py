@@ -21,8 +21,8 @@ TIMING = """
       document.body.offsetHeight;
       return performance.now() - began;
     }));
-    const place = () => ({ state: "located", map: known.route.maps[0], x: Math.random(), y: 0,
-      heading: 0, covariance: [1, 0, 0, 0, 1, 0, 0, 0, 1] });
+    const place = () => ({ state: "located", map: known.route.floors[0], x: Math.random(),
+      y: 0, heading: 0, covariance: [1, 0, 0, 0, 1, 0, 0, 0, 1] });
     done([known.route.x.length, known.route.rooms.length,
       least(() => { known.route = JSON.parse(text); numberRooms(known); }),
       least(() => { known.state.pose = place(); })]);"""
@@ -31,7 +31,8 @@ TIMING = """
 def page_row(driver: Any, url: str) -> tuple[str, str]:
     driver.get(url)
     points, rooms, first, each = driver.execute_async_script(TIMING)
-    return f"the page, {points} points in {rooms} rooms", f"{first:.0f} ms once; {each:.1f} ms a pose"
+    return (f"the page, {points} points in {rooms} rooms",
+            f"{first:.0f} ms once; {each:.1f} ms a pose")
 
 
 def console_rows(url: str) -> Iterator[tuple[str, str]]:
@@ -50,8 +51,8 @@ def console_rows(url: str) -> Iterator[tuple[str, str]]:
 
 
 def rows(bench: Bench) -> Iterator[tuple[str, str]]:
-    subprocess.run([TOP / "scripts/need-packages", "chromium", "chromium-driver", "python3-selenium"],
-                   check=True)
+    subprocess.run([TOP / "scripts/need-packages", "chromium", "chromium-driver",
+                    "python3-selenium"], check=True)
     with subprocess.Popen([bench.build / "roomd", "--model", bench.model(), "--source",
                            "sim:frames=100000"], stderr=subprocess.DEVNULL) as daemon, \
             subprocess.Popen([bench.build / "roomctl", "console", "--port", "0"], text=True,

@@ -9,8 +9,7 @@ import numpy
 
 def frames_taught(page):
     return page.run("""return Object.fromEntries([...document.querySelectorAll("#rooms li")].map(
-        (row) => [row.querySelector(".name").textContent, +row.querySelector(".figure").textContent]))
-        """)
+        (row) => [row.firstChild.textContent, +row.querySelector(".figure").textContent]))""")
 
 
 def teach(page, name):

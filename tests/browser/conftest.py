@@ -106,8 +106,9 @@ class Page:
         ROOMD_SCREENSHOTS names a folder for pictures to look at."""
         for screen, (width, _) in SCREENS.items():
             self.resize(screen)
-            self.wait(lambda: self.run("scrollTo(0, 0); return document.documentElement.scrollWidth")
-                      <= width and all(map(self.is_in_view, at_the_top)), 20)
+            measure = "scrollTo(0, 0); return document.documentElement.scrollWidth"
+            self.wait(lambda: self.run(measure) <= width and all(map(self.is_in_view, at_the_top)),
+                      20)
             if folder := os.environ.get("ROOMD_SCREENSHOTS"):
                 self.driver.save_screenshot(str(Path(folder, f"{name}-{screen}.png")))
 

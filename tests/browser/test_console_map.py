@@ -51,6 +51,7 @@ def test_a_campus_is_drawn_once_and_stays_readable(page, start_daemon, sim_model
     daemon = start_daemon("--model", sim_model, "--source", "sim:frames=100000")
     with stand_in_for(page.driver, campus(daemon.ask("status")["model"])):
         open_console()
+    page.wait(lambda: "Room 0" in name_boxes(page))
     place()
     page.wait_for_text("#pose", "On ground at 60.0, 60.0 m, heading 0°, within 12.2")
     names = name_boxes(page).values()
@@ -61,7 +62,8 @@ def test_a_campus_is_drawn_once_and_stays_readable(page, start_daemon, sim_model
 
     wait_for_polls(page, "past", 2)
     page.run("""window.strokes = 0;
-        CanvasRenderingContext2D.prototype.stroke = new Proxy(CanvasRenderingContext2D.prototype.stroke,
+        const pen = CanvasRenderingContext2D.prototype;
+        pen.stroke = new Proxy(pen.stroke,
           { apply: (...call) => ++strokes && Reflect.apply(...call) })""")
     place(x=80, y=90, heading=math.pi / 2, fix_age=9)
     page.wait_for_text("#pose", "Unconfirmed for 9 s")

@@ -104,7 +104,7 @@ def test_frames_are_fetched_only_while_in_sight(page, carry_to, open_console):
     page.check_layout("offline", "#room", "#problems")
 
 
-def test_a_long_name_is_whole_on_every_screen_and_blindness_is_no_success(page, robot, open_console):
+def test_a_long_name_is_whole_and_blindness_is_no_success(page, robot, open_console):
     open_console()
     with showing(robot, 1):
         page.wait(lambda: page.text("#room") == LONG_NAMES[1] and page.text("#link") == "Live")
@@ -128,7 +128,7 @@ def test_a_tab_that_returns_to_a_hung_network_shows_nothing_as_live(page, robot,
     console = open_console()
     with showing(robot, 0):
         page.wait_for_text("#room", LONG_NAMES[0])
-        page.run("""document.addEventListener("visibilitychange", () => requestAnimationFrame(() => {
+        page.run("""addEventListener("visibilitychange", () => requestAnimationFrame(() => {
             window.firstShown = document.querySelector("#room").textContent; }))""")
         with frozen(console):
             with in_the_background(page):

@@ -60,7 +60,8 @@ def test_the_report_draws_each_floor_and_keeps_long_names_apart(roomctl, page, t
     roomctl("eval", model, write_rows(tmp_path / "floors.csv", rows), "--report", report)
     open_report(page, report)
     assert page.texts("#map h3")[::2] == ["True rooms: <b>cellar", "True rooms: attic"]
-    assert {text.split()[-1] for text in drawn_texts(page, "#map")} == {"m", "east", "west", "south"}
+    endings = {text.split()[-1] for text in drawn_texts(page, "#map")}
+    assert endings == {"m", "east", "west", "south"}
 
 
 def test_the_report_draws_the_hints_curve(roomctl, page, tours, tmp_path):

@@ -18,8 +18,8 @@ def campus(model: str, rooms: int = 256, points: int = 20000) -> dict[str, Any]:
     """A `map` reply: a winding route through rooms 8 m wide, the last of them on another floor."""
     along = [index * rooms / points for index in range(points)]
     return {"model": model, "rooms": [f"Room {number}" for number in range(rooms)],
-            "maps": ["ground", "<b>attic"], "room": list(map(int, along)), "heading": [0] * points,
-            "map": [int(at >= rooms - 1) for at in along],
+            "maps": [None, "ground", "<b>attic"], "room": list(map(int, along)),
+            "map": [1 + (at >= rooms - 1) for at in along], "heading": [0] * points,
             "x": [round(8 * (at % 16), 2) for at in along],
             "y": [round(8 * (at // 16) + 3 * math.sin(12 * at), 2) for at in along]}
 

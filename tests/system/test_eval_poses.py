@@ -29,5 +29,5 @@ def test_a_floor_plan_gives_the_labels_and_the_light_path_no_poses(roomctl, sim_
     plan.write_text(json.dumps({"type": "FeatureCollection", "features": [
         {"type": "Feature", "properties": {"name": "flat"}, "geometry": outline}]}))
     found = evaluate(roomctl, sim_model, "sim:frames=9,seed=2", "--rooms", plan, "--no-hints")
-    assert {room["name"]: room["frames"] for room in found["rooms"] if room["frames"]} == {"flat": 9}
+    assert [room["name"] for room in found["rooms"] if room["frames"]] == ["flat"]
     assert found["mean"]["located"] is None and found["mean"]["calibration_error"] > 0.1

@@ -64,7 +64,7 @@ function describe({ status, pose }) {
     (pose.fix_age > UNCONFIRMED_SECONDS ? ` Unconfirmed for ${duration(pose.fix_age)}.` : "");
 }
 
-function chooseMap({ maps }, pose) {
+function chooseMap({ floors: maps }, pose) {
   const before = choice.map;
   if (pose && pose.map !== choice.robotsMap) choice.map = choice.robotsMap = pose.map;
   if (!maps.includes(choice.map)) choice.map = maps[0];
@@ -119,4 +119,4 @@ function look(focus, map = choice.map) {
 new ResizeObserver(() => requestAnimationFrame(() => drawMap(known))).observe(box);
 box.onclick = ({ offsetX, offsetY }) => look(shown.view.place(offsetX, offsetY));
 byId("map-zoom").onclick = () => look(choice.focus ? null : shown.robot ?? shown.bounds);
-byId("map-choice").onchange = ({ target }) => look(null, known.route.maps[target.selectedIndex]);
+byId("map-choice").onchange = ({ target }) => look(null, known.route.floors[target.selectedIndex]);

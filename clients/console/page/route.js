@@ -17,7 +17,7 @@ export const pointsOn = (route, map) => route.x.map((x, index) => (
 export function boundsOf(points) {
   const [[x, width], [y, height]] = ["x", "y"].map((axis) => {
     const [low, high] = [Math.min, Math.max].map((pick) =>
-      points.reduce((most, point) => pick(most, point[axis]), points[0]?.[axis] ?? 0));
+      points.reduce((most, point) => pick(most, point[axis]), points[0][axis]));
     return [(low + high) / 2, Math.max(high - low, MIN_EXTENT_METRES)];
   });
   return { x, y, width, height };

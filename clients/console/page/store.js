@@ -12,7 +12,7 @@ export const known = {
   state: {},
   past: { now: 0, timeline: [], track: [], revisits: [] },
   taught: { rooms: [], tours: [] },
-  route: { model: null, rooms: [], maps: [], x: [] },
+  route: { model: null, rooms: [], x: [] },
 };
 
 // Of two answers that overtake each other, that to the later request stays.
@@ -32,6 +32,12 @@ export const now = () => known.past.now + (Date.now() - known.past.learnt) / 100
 const teachingProgress = ({ status }) =>
   `${status?.run} ${status?.teaching?.frames} ${status?.taught_changed}`;
 
+// Its `floors` are the maps that have a route to draw.
+async function getRoute() {
+  const route = await get("map");
+  return { ...route, floors: [...new Set(route.map)].map((index) => route.maps[index]) };
+}
+
 const refresh = {
   // With no answer, nothing that was true a moment ago stays on show as if it still were.
   async state() {
@@ -44,7 +50,7 @@ const refresh = {
   taught: () => known.state.status && learn("taught", get("taught")),
   route() {
     const { status } = known.state;
-    return status && status.model !== known.route.model && learn("route", get("map"));
+    return status && status.model !== known.route.model && learn("route", getRoute());
   },
 };
 
