@@ -73,7 +73,7 @@ def test_the_page_may_load_nothing_from_elsewhere(console):
 def test_only_its_own_files_and_actions_are_served(console):
     for path in ["../../etc/passwd", "api/", "api/train", "api/teach", "main.js/"]:
         assert console.request(path).status == 404
-    for path in ["api/install", "api/rollback", "api/state", "index.html"]:
+    for path in ["api/install", "api/reload", "api/state", "index.html"]:
         assert console.request(path, {}).status == 404
 
 
