@@ -145,7 +145,7 @@ static void take_label(struct watch *watch, json_t *label)
 static void take_pose(struct watch *watch, json_t *pose)
 {
     const struct frame *truth = truth_score_pose(&watch->truth, pose);
-    watch->is_change |= !watch->expects_pose || is_located(pose) != watch->was_located;
+    watch->is_change |= !watch->shown || is_located(pose) != watch->was_located;
     watch->was_located = is_located(pose);
     watch->expects_pose = true;
     if (watch->json)
@@ -242,6 +242,7 @@ static int run(int argc, char **argv)
         return status;
     if (!choose_topics(&watch, &topics, &error))
         return usage_error(usage.command, "%s", error.message);
+    watch.expects_pose = is_shown(&watch, TOPIC_POSE);
     unsigned scored = truth ? 1U << TOPIC_ROOM | 1U << TOPIC_POSE : 0;
     struct feed *feed = !truth || truth_open(&watch.truth, truth, &error)
                             ? feed_new(&address, watch.topics | scored, &error)

@@ -45,7 +45,8 @@ struct input *input_new(const struct settings *settings, struct gate *gate, bool
     input->lossless = lossless;
     input->frame_clock = NAN;
     pthread_mutex_init(&input->mutex, NULL);
-    robot_init(&input->robot, lossless ? 1U << 31 : arc4random());
+    /* Apart from the epochs of tours and of earlier runs, but the same in every --fast replay. */
+    robot_init(&input->robot, lossless ? 1U << 31 : (uint32_t)clock_nanoseconds(CLOCK_REALTIME));
     struct listener_settings limits = {
         .type = ZMQ_PULL, .max_message_bytes = MAX_READING_BYTES, .receive_queue = QUEUE};
     input->listener = endpoint_list_listen(&settings->input, gate, limits, error);

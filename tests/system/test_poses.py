@@ -153,6 +153,7 @@ def test_watch_shows_the_pose_beside_the_truth(start_daemon, roomctl, sim_model)
     start_daemon("--model", sim_model, "--source", tour, "--fast", "--wait-for-subscriber")
     shown = roomctl("watch", "--truth", tour).stdout
     rows = re.findall(r"at +(\S+), +(\S+); truly +(\S+), +(\S+): (\S+) m off", shown)
+    assert len(re.findall(r"^ +0  ", shown, re.M)) == 1
     assert len(rows) > 20 and f"located in {2.5 * len(rows):.1f}% of 40 frames" in shown
     for x, y, true_x, true_y, error in numpy.array(rows, float):
         assert math.dist((x, y), (true_x, true_y)) == pytest.approx(error, abs=0.02)
