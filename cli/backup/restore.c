@@ -17,7 +17,7 @@
 
 /* A journal that stayed behind would be played back into the restored place memory. */
 static const char *const parts[] = {STATE_NEXT_MODEL, STATE_MODEL,  STATE_PREVIOUS_MODEL,
-                                    STATE_TOURS,      STATE_PLACES, STATE_PLACES "-journal"};
+                                    STATE_TOURS,      STATE_PLACES, (STATE_PLACES "-journal")};
 
 static void ignore_group(void *context, const struct store_group *group)
 {
@@ -46,6 +46,8 @@ static bool give_to_owner(char *staging, const struct state *state, struct error
         return fail_at(state->folder, error);
     if (geteuid() != 0 || owner.st_uid == 0)
         return true;
+    if (fchown(state->lock, owner.st_uid, owner.st_gid))
+        return fail_at(state->folder, error);
     FTS *tree = fts_open((char *[]){staging, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
     bool ok = tree || fail_at(staging, error);
     for (FTSENT *entry; ok && (entry = fts_read(tree));)

@@ -129,7 +129,9 @@ class Drive:
     def run(self) -> None:
         choice = self.choice
         topics = {topic for topic in choice if topic}
-        for message in self.bag.messages(topics | {f"{choice.tf}_static"}):
+        if choice.tf:
+            topics.add(f"{choice.tf}_static")
+        for message in self.bag.messages(topics):
             while self.waiting and abs(message.logged - self.waiting[0][1]) > PATIENCE:
                 self.send_row()
             if message.topic == choice.image:

@@ -68,26 +68,26 @@ def check_named(bag: Bag, name: Optional[str], option: str, *msgtypes: str) -> O
                   + (f"choose from {', '.join(topics)}" if topics else "none is of that kind"))
 
 
-def survey(bag: Bag, tf: Optional[str], topics: list[str]) -> tuple[Tree, dict[str, Any]]:
-    """The tree of frames, and the first message of each topic, as far as the start shows them."""
+def survey(bag: Bag, tf: Optional[str]) -> Tree:
+    """Which frames there are, as far as the bag's start shows."""
     tree, start = Tree(), None
-    firsts: dict[str, Any] = {}
-    links = [tf, f"{tf}_static"] if tf else []
-    for message in bag.messages(topics + links):
+    for message in bag.messages([tf, f"{tf}_static"] if tf else []):
         start = start or message.logged
         if message.logged > start + SURVEY_TIME:
             break
-        if message.topic in links:
-            for link in getattr(bag.decode(message), "transforms", ()):
-                tree.add(link, None)
-        elif not firsts.get(message.topic):
-            firsts[message.topic] = bag.decode(message)
-    return tree, firsts
+        for link in getattr(bag.decode(message), "transforms", ()):
+            tree.add(link, None)
+    return tree
 
 
-def choose_image(bag: Bag, named: Optional[str], firsts: dict[str, Any]) -> str:
+def first_of(bag: Bag, topic: str) -> Any:
+    """None if no message can be read."""
+    return next(filter(None, map(bag.decode, bag.messages([topic]))), None)
+
+
+def choose_image(bag: Bag, named: Optional[str]) -> str:
     def is_depth(topic: str) -> bool:
-        first = firsts.get(topic)
+        first = first_of(bag, topic)
         return bool(DEPTH.search(getattr(first, "encoding", getattr(first, "format", ""))))
 
     topics = bag.topics_of(*IMAGE_TYPES)
@@ -114,13 +114,12 @@ def choose(bag: Bag, options: Options) -> Choice:
     named_trees = [one for one in trees if one in (pose, odometry)]
     tf = None if options.pose and options.odometry and not named_trees else the_one(
         named_trees or trees, "transforms", "--pose")
-    wheels = bag.topics_of(ODOMETRY_TYPE)
-    tree, firsts = survey(bag, tf, ([image] if image else bag.topics_of(*IMAGE_TYPES)) + wheels)
-    image = choose_image(bag, image, firsts)
+    image = choose_image(bag, image)
 
+    tree, wheels = survey(bag, tf), bag.topics_of(ODOMETRY_TYPE)
     base = base_frame(tree, options)
-    in_map = [one for one in wheels
-              if firsts.get(one) and firsts[one].header.frame_id.lstrip("/") == options.map_frame]
+    in_map = [one for one in wheels if (first := first_of(bag, one))
+              and first.header.frame_id.lstrip("/") == options.map_frame]
     poses = [one for one in bag.topics_of(*POSE_TYPES) if not COMMANDS.search(one)]
     if not options.pose:
         pose = tf if tree.connects(options.map_frame, base) else (

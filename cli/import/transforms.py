@@ -12,6 +12,8 @@ SMALL_STEP, SMALL_TURN = 0.5, 0.5  # metres, radians
 FASTEST = 5.0  # metres a second
 # How far a reading holds on its own, before the first and after the last.
 REACH = SECOND // 20
+# A stamp that goes back this far is no late message, but a new clock, as when a simulator restarts.
+CLOCK_RESET = 10 * SECOND
 
 Vector = tuple[float, ...]
 
@@ -92,6 +94,8 @@ class Series:
         self.readings: list[Optional[Transform]] = []
 
     def add(self, stamp: int, reading: Optional[Transform]) -> None:
+        if self.stamps and stamp < self.stamps[-1] - CLOCK_RESET:
+            self.stamps, self.readings = [], []
         index = bisect.bisect_right(self.stamps, stamp)
         self.stamps.insert(index, stamp)
         self.readings.insert(index, reading)

@@ -167,7 +167,7 @@ def test_a_real_drive_trains_as_well_from_a_bag(write_bag, run_import, roomctl, 
         for column, x in enumerate((-40, -20, 0, 20)) for row, y in enumerate((-20, 0))})
     scores = []
     for tour in (original, tmp_path / "tour"):
-        roomctl("train", tour, "--rooms", rooms, "-o", tmp_path / "model")
+        roomctl("train", tour, "--rooms", rooms, "--size", "160x120", "-o", tmp_path / "model")
         scores.append(json.loads(roomctl("eval", tmp_path / "model", data / "egocart/tour0.csv",
                                          "--rooms", rooms, "--no-hints", "--json").stdout)["mean"])
     assert scores[1]["raw_right"] >= scores[0]["raw_right"] - 0.01 > 0.7

@@ -27,7 +27,7 @@ class Spec(NamedTuple):
     size: tuple = (64, 48)
     cameras: dict = {"/camera/image_raw": "mono8"}  # an encoding, or jpeg for the tour's files
     readings: list = ["/tf"]  # also /odom, /odom_filtered, /amcl_pose, /mocap and /goal_pose
-    unsure_until: float = 0  # seconds for which /amcl_pose has a large covariance
+    unsure_until: float = -math.inf  # until when /amcl_pose has a large covariance
     silent_from: float = math.inf  # when the robot stops, and with it /amcl_pose
     frame_prefix: str = ""
 

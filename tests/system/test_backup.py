@@ -1,6 +1,7 @@
 """roomctl backup and restore."""
 import io
 import json
+import os
 import random
 import shutil
 import tarfile
@@ -73,6 +74,15 @@ def test_restoring_keeps_what_it_replaces(roomctl, state, archive):
     shutil.rmtree(replaced)
     restored = contents(state)
     assert len(restored.pop("places.db")) == len(saved.pop("places.db")) and restored == saved
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
+def test_what_root_restores_belongs_to_the_daemons_user(roomctl, archive, tmp_path):
+    (tmp_path / "daemons").mkdir()
+    os.chown(tmp_path / "daemons", 1234, 1234)
+    roomctl("restore", archive, "--state", tmp_path / "daemons")
+    assert {(path.stat().st_uid, path.stat().st_gid)
+            for path in (tmp_path / "daemons").rglob("*")} == {(1234, 1234)}
 
 
 def with_entry(archive, name, **fields):
