@@ -118,6 +118,16 @@ void status_set_teaching(struct status *status, const struct teaching_status *te
     pthread_mutex_unlock(&status->mutex);
 }
 
+bool status_get_taught_room(struct status *status, char room[MAX_ROOM_NAME_BYTES + 1])
+{
+    const struct recording *recording = &status->teaching.recording;
+    pthread_mutex_lock(&status->mutex);
+    bool is_taught = recording->state == RECORDING_RUNNING && *recording->room;
+    memcpy(room, recording->room, sizeof recording->room);
+    pthread_mutex_unlock(&status->mutex);
+    return is_taught;
+}
+
 void status_count_dropped(struct status *status)
 {
     status->dropped++;

@@ -29,6 +29,8 @@ void status_set_model(struct status *status, const struct engine *engine);
 void status_set_problem(struct status *status, enum problem problem, const char *advice);
 
 void status_set_teaching(struct status *status, const struct teaching_status *teaching);
+/* False unless a named room is being taught. */
+bool status_get_taught_room(struct status *status, char room[MAX_ROOM_NAME_BYTES + 1]);
 
 void status_count_dropped(struct status *status);
 void status_count_label(struct status *status, const struct frame *frame,

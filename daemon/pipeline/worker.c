@@ -60,7 +60,9 @@ static void work_on(struct pipeline *pipeline, struct frame_buffer *buffer,
         front_end_step(front_end, &buffer->image, &buffer->frame, &sighting);
         if (buffer->engine)
             locate(pipeline, buffer, &sighting);
-        hints_offer(pipeline->hints, &sighting, &buffer->frame, room);
+        char taught[MAX_ROOM_NAME_BYTES + 1];
+        bool is_taught = status_get_taught_room(pipeline->status, taught);
+        hints_offer(pipeline->hints, &sighting, &buffer->frame, is_taught ? taught : room);
     }
     engine_release(&buffer->engine);
     pipeline->frames_labelled++;

@@ -108,6 +108,17 @@ def test_embeddings_flow_only_while_someone_subscribes(start_robot, sim_model):
     wait_until(lambda: labels_without_embedding() > before, "embeddings to pause")
 
 
+def test_a_keyframe_takes_the_room_that_is_being_taught(start_robot):
+    robot = start_robot("--wait-for-subscriber", hints=True)
+    keyframes = robot.daemon.subscribe("keyframe")
+    robot.daemon.ask("teach", room="attic")
+    robot.drive(2, 5)
+    assert keyframes.next()["keyframe"]["room"] == "attic"
+    robot.daemon.ask("teach-stop")
+    robot.drive(3, 5)
+    assert keyframes.next(lambda event: event["frame"] >= 5)["keyframe"]["room"] is None
+
+
 def test_with_no_camera_and_no_model_status_says_what_to_do(start_daemon, roomctl):
     daemon = start_daemon(*NO_CAMERA)
     status = daemon.status_when(lambda status: status["camera"] == "absent")
