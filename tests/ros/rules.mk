@@ -1,7 +1,8 @@
 # make ros-test: the bridges against Fast DDS and a ROS 1 master. Arguments for pytest go in ROS_TESTS.
 ROS_TEST_PACKAGES := g++ iproute2 libfastrtps-dev python3-rosidl python3-rospy python3-rosmaster \
     python3-roslaunch python3-rostopic python3-std-msgs python3-diagnostic-msgs python3-sensor-msgs \
-    catkin ros-message-generation libstd-msgs-dev ros-std-msgs systemd
+    python3-geometry-msgs python3-nav-msgs python3-tf2-ros catkin ros-message-generation libstd-msgs-dev \
+    ros-std-msgs systemd
 ROS_TESTS ?= tests/ros
 
 $(BUILD)/tests/ros/fastdds.so: tests/ros/peer/fastdds.cpp

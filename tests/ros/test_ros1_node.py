@@ -1,5 +1,6 @@
 """roomd-ros1 between a real daemon and a real master, watched with rostopic."""
 import json
+import math
 import os
 import runpy
 import shutil
@@ -9,7 +10,7 @@ import subprocess
 import pytest
 
 from ros.master import ros1_environment, start_master
-from ros.robot import encoded, raw_image
+from ros.robot import covariance, encoded, raw_image
 from support.drives import KITCHEN, quick_loops
 
 
@@ -116,3 +117,48 @@ def test_images_are_labelled_under_their_exact_stamps(start_daemon, sim_model, f
     assert [labels.line(start) for start in ("  secs", "  nsecs", "frame_id")] == [
         "secs: 1700000000", "nsecs: 123456789", 'frame_id: "eye"']
     assert sent.next()["raw"] == flat.room[0]
+
+
+def stamped(frame_id, **fields):
+    return {"header": {"stamp": {"secs": 1700000000}, "frame_id": frame_id}, **fields}
+
+
+@pytest.mark.parametrize("source", ["--pose=amcl_pose", "--tf"])
+def test_a_keyframe_gets_the_robots_pose(start_daemon, sim_model, frames_source, flat, start_node,
+                                         start_process, source):
+    """All is latched and said once, before the daemon starts."""
+    def latch(topic, kind, message):
+        start_process("rostopic", "pub", topic, kind, json.dumps(message))
+
+    position, turn = {"x": 1, "y": 2}, {"z": math.sin(0.25), "w": math.cos(0.25)}
+    pose = {"pose": {"position": position, "orientation": turn}, "covariance": covariance(0.04)}
+    start_node("--image", "eye", "--odometry", "odom", "--map-topic", "floor", source)
+    latch("/floor", "std_msgs/String", {"data": "attic"})
+    latch("/amcl_pose", "geometry_msgs/PoseWithCovarianceStamped", stamped("map", pose=pose))
+    daemon = start_daemon("--model", sim_model, "--source", frames_source)
+    daemon.status_when(lambda status: status["readings"]["map"])
+    latch("/odom", "nav_msgs/Odometry", stamped("odom", pose=pose))
+    latch("/tf", "tf2_msgs/TFMessage", {"transforms": [stamped(
+        "map", child_frame_id="base_link", transform={"translation": position, "rotation": turn})]})
+    daemon.status_when(lambda status: status["readings"]["odometry"] and status["readings"]["poses"])
+
+    events = daemon.subscribe("keyframe", "status")
+    events.next()
+    image = encoded(flat.pictures[0], "jpeg")
+    latch("/eye", "sensor_msgs/CompressedImage",
+          stamped("eye", format="jpeg", data=list(image["data"])))
+    keyframe = events.next(lambda fields: fields.get("event") == "added")["keyframe"]
+    assert [keyframe["pose"][name] for name in ("map", "x", "y", "heading")] == ["attic", 1, 2, 0.5]
+    assert keyframe["odometry"]["y"] == 2
+
+
+def test_poses_arrive(start_daemon, sim_model, start_node, echo):
+    sent = start_daemon("--model", sim_model, "--source", KITCHEN).subscribe("pose", "status")
+    sent.next()
+    start_node()
+    poses = echo("/roomd/pose")
+    nanosec, x, _, _, _, _, z, w = (
+        float(poses.line(start).split()[1])
+        for start in ["    nsecs", *(f"      {name}:" for name in "xyzxyzw")])
+    original = sent.next(lambda fields: fields["stamp"]["nanosec"] == nanosec)
+    assert (x, 2 * math.atan2(z, w)) == pytest.approx((original["x"], original["heading"]))
