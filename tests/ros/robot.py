@@ -100,6 +100,10 @@ class RosRobot:
         self.stamp += PERIOD
         self.publish_image({**image, "header": header(self.stamp, "eye")})
 
+    def send_until(self, image, words):
+        """Repeats the image until the diagnostics say so."""
+        wait_until(lambda: self.send(image) or words in str(self.diagnostics.drain()), words)
+
     def label(self, **options):
         return self.labels.next(
             lambda label: nanoseconds(label["header"]["stamp"]) == self.stamp, **options)

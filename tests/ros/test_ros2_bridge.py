@@ -7,7 +7,6 @@ import pytest
 from ros.robot import (CLASSIFICATION, COMPRESSED, DIAGNOSTICS, ERROR, IMAGE, OK, POSE, STALE,
                        STRING, WARN, RosRobot, encoded, nanoseconds, raw_image, room_becomes,
                        status_when, values)
-from support.daemon import wait_until
 from support.drives import KITCHEN
 
 
@@ -135,11 +134,7 @@ def test_images_flow_again_after_any_restart(start_daemon, sim_model, start_brid
     robot.connect(image)
 
     daemon.stop(signal.SIGKILL)
-
-    def is_missed():
-        robot.send(image)
-        return "takes no frames" in str(robot.diagnostics.drain())
-    wait_until(is_missed, "the bridge to miss the daemon")
+    robot.send_until(image, "takes no frames")
     start_daemon("--model", sim_model, "--source", frames_source + "-moved")
     robot.connect(image)
 
@@ -163,17 +158,12 @@ def test_diagnostics_say_why_no_images_arrive(start_daemon, sim_model, start_bri
     assert complains("bridge", "/chatter has the wrong type")["level"] == WARN
     robot.peer.advertise("/chatter", POSE)
     daemon_becomes(robot.diagnostics, OK)
-    robot.send(raw_image(flat.pictures[0]))
-    complains("bridge", "zmq:ipc://")
+    robot.send_until(raw_image(flat.pictures[0]), "zmq:ipc://")
 
     daemon.stop()
     start_daemon("--model", sim_model, "--source", frames_source)
     robot.connect(raw_image(flat.pictures[0]))
-
-    def is_refused():
-        robot.send(raw_image(flat.pictures[0][::4, ::4], "32FC1"))
-        return "32FC1" in str(robot.diagnostics.drain())
-    wait_until(is_refused, "the daemon to name the encoding")
+    robot.send_until(raw_image(flat.pictures[0][::4, ::4], "32FC1"), "32FC1")
 
 
 def test_depth_images_are_refused_by_their_topic(start_daemon, sim_model, start_bridge, start_peer,
@@ -182,9 +172,5 @@ def test_depth_images_are_refused_by_their_topic(start_daemon, sim_model, start_
     start_bridge("--image", "camera/depth/image_rect_raw")
     robot = RosRobot(start_peer())
     robot.publish_image = robot.peer.advertise("/camera/depth/image_rect_raw", IMAGE)
-
-    def is_refused():
-        robot.send(raw_image(flat.pictures[0].astype("u2"), "16UC1"))
-        return "has depth images" in str(robot.diagnostics.drain())
-    wait_until(is_refused, "the bridge to name the cause")
+    robot.send_until(raw_image(flat.pictures[0].astype("u2"), "16UC1"), "has depth images")
     assert not robot.labels.drain()

@@ -16,8 +16,7 @@ EXPLORED = 90
 
 
 def readings(daemon, kind="poses"):
-    counts = daemon.ask("status")["readings"]
-    return counts[kind]
+    return daemon.ask("status")["readings"][kind]
 
 
 def tell(daemon, publish, kind="poses"):
@@ -54,7 +53,7 @@ class Drives:
         self.robot.stamp = earlier.stamp if earlier else self.robot.stamp
 
     def pose_at(self, number):
-        return self.flat.x[number], self.flat.y[number], self.flat.heading[number]
+        return self.flat.pose[number]
 
     def drive(self, numbers, frame_id=None, **options):
         """Each pose reaches the daemon before its image."""
@@ -70,6 +69,9 @@ class Drives:
     def explore(self, frame_id, **options):
         self.robot.connect(DARK)
         self.drive(range(EXPLORED), frame_id, **options)
+
+    def drive_back(self, frame_id):
+        self.drive([*range(EXPLORED - 1, 0, -2), *range(self.visited)], frame_id)
 
     def revisit(self, frame_id=None):
         """Odometry goes on from where it was: a jump would be a reset."""
@@ -136,22 +138,26 @@ def test_poses_in_no_named_map_are_withheld_after_a_restart(drives, frame_id, re
     kind = POSE if restart == "bridge" else ODOMETRY
     drives.restart_bridge()
     drives.restart_ros(kind)
-    closures = drives.robot.peer.subscribe("/roomd/loop_closure", LOOP_CLOSURE)
-    sent = listen(drives.daemon, "hint")
     drives.explore(frame_id)
-    drives.drive([*range(EXPLORED - 1, 0, -2), *range(5)], frame_id)
-    hint = drives.revisit(frame_id)
-    drives.assert_gives_pose(hint, frame_id, "")
-
-    closure = closures.next(lambda message: message["frame"] >= hint["frame"])
-    original = sent.next(lambda fields: fields.get("frame") == closure["frame"])
-    assert closure["match_frame"] == original["match"]["frame"]
-    assert planar(closure["relative"]) == pytest.approx(
-        [original["relative"][name] for name in ("x", "y", "heading")])
-
+    drives.drive_back(frame_id)
+    drives.assert_gives_pose(drives.revisit(frame_id), frame_id, "")
     {"daemon": drives.restart_daemon, "bridge": drives.restart_bridge,
      "ros": lambda: drives.restart_ros(kind)}[restart]()
     assert_withholds(drives.revisit(frame_id), POSE_EARLIER_RUN)
+
+
+def test_a_hint_with_a_scale_is_a_loop_closure(drives):
+    drives.restart_bridge()
+    drives.restart_ros(ODOMETRY)
+    closures = drives.robot.peer.subscribe("/roomd/loop_closure", LOOP_CLOSURE)
+    sent = listen(drives.daemon, "hint")
+    drives.explore("odom")
+    drives.drive_back("odom")
+    closure = closures.next()
+    original = sent.next(lambda fields: fields.get("frame") == closure["frame"])
+    assert closure["match_stamp"] == original["match"]["stamp"]
+    assert planar(closure["relative"]) == pytest.approx(
+        [original["relative"][name] for name in ("x", "y", "heading")])
 
 
 def test_uncertain_poses_are_not_served(drives):

@@ -123,7 +123,11 @@ static void write_configuration(FILE *xml, const struct discovery *discovery)
     if (!*own)
         fprintf(xml, "<Interfaces>" LOOPBACK_INTERFACE "%s</Interfaces>",
                 up ? OUTER_INTERFACE : "");
-    fputs("</General><Discovery><Peers><Peer address=\"127.0.0.1\"/>", xml);
+    fputs("</General><Discovery>", xml);
+    /* It does not hear the multicast of a new node, so that node must soon hear it. */
+    if (discovery->limit == SEND_LOCALLY && !discovery->peer_count)
+        fputs("<SPDPInterval>1s</SPDPInterval>", xml);
+    fputs("<Peers><Peer address=\"127.0.0.1\"/>", xml);
     for (int i = 0; i < discovery->peer_count; i++)
         fprintf(xml, "<Peer address=\"%s\"/>", inet_ntoa(discovery->peers[i]));
     fprintf(xml, "</Peers></Discovery>,%s", own);

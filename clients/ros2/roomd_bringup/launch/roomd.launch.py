@@ -1,5 +1,7 @@
 """Starts roomd on a ROS camera, and its bridge. Both programs must be on the PATH."""
+import atexit
 import os
+import shutil
 import tempfile
 from pathlib import Path
 from typing import Any, Dict, List
@@ -24,14 +26,30 @@ ARGUMENTS = {
 }
 
 
-def daemon_options(given: Dict[str, str]) -> List[str]:
+def private_folder() -> Path:
+    folder = tempfile.mkdtemp(prefix="roomd-")
+    atexit.register(shutil.rmtree, folder)
+    return Path(folder)
+
+
+def own_sockets(robot: str) -> List[str]:
+    """Options for both programs. Without a namespace they use the usual sockets."""
+    if not robot:
+        return []
+    folder = Path(os.environ.get("XDG_RUNTIME_DIR") or private_folder()) / f"roomd@{robot}"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    return ["--publish", f"ipc://{folder}/pub", "--control", f"ipc://{folder}/ctl"]
+
+
+def daemon_options(given: Dict[str, str], robot: str) -> List[str]:
     options = [word for name in ("model", "config") if given[name]
                for word in (f"--{name}", given[name])]
     if given["image"]:
-        folder = Path(os.environ.get("XDG_RUNTIME_DIR") or tempfile.gettempdir())
-        options += ["--source", f"zmq:ipc://{folder}/roomd-frames-{os.getpid()}-{given['robot']}"]
-    if given["robot"]:
-        options += ["--instance", given["robot"]]
+        options += ["--source", f"zmq:ipc://{private_folder()}/frames"]
+    if robot:
+        states = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
+        options += ["--state", f"{states}/roomd@{robot}",
+                    "--input", f"ipc://{private_folder()}/in"]
     return options
 
 
@@ -39,7 +57,7 @@ def processes(context: LaunchContext) -> List[Any]:
     # The command line of ros2 launch cannot give an empty value.
     values = {name: context.launch_configurations[name] for name in ARGUMENTS}
     given = {name: "" if value == "none" else value for name, value in values.items()}
-    given["robot"] = given["namespace"].strip("/").replace("/", "-")
+    robot = given["namespace"].strip("/").replace("/", "-")
     is_on = {name: value.lower() == "true" for name, value in given.items()}
 
     parameters: List[Any] = [{
@@ -47,14 +65,15 @@ def processes(context: LaunchContext) -> List[Any]:
         **{name: is_on[name] for name in ("tf", "seed", "use_sim_time")}}]
     if given["params_file"]:
         parameters.append(given["params_file"])
-    own_daemon = ["--instance", given["robot"]] if given["robot"] and is_on["daemon"] else []
+    sockets = own_sockets(robot) if is_on["daemon"] else []
     # As in Nav2, each namespace has its own transforms.
     shared = {"namespace": given["namespace"], "output": "screen",
               "remappings": [("/tf", "tf"), ("/tf_static", "tf_static")]}
-    started = [Node(executable="roomd-ros2", name="roomd", arguments=own_daemon,
+    started = [Node(executable="roomd-ros2", name="roomd", arguments=sockets,
                     parameters=parameters, **shared)]
     if is_on["daemon"]:
-        started.append(ExecuteProcess(cmd=["roomd", *daemon_options(given)], output="screen"))
+        started.append(ExecuteProcess(cmd=["roomd", *sockets, *daemon_options(given, robot)],
+                                      output="screen"))
     if is_on["rviz"]:
         view = Path(__file__).parents[1] / "config/roomd.rviz"
         started.append(Node(package="rviz2", executable="rviz2", arguments=["-d", str(view)],
