@@ -32,7 +32,7 @@ MANUALS := $(patsubst %,$(BUILD)/man/%.1,roomd roomctl $(COMMANDS:%=roomctl-%) r
 INSTALLED += $(if $(filter $(shell uname -m)-%,$(MACHINE)),$(call into,$(MANDIR)/man1,$(MANUALS)))
 INSTALLED += $(call into,$(MANDIR)/man5,$(BUILD)/man/roomd.conf.5)
 
-SUMMARY_roomd := tell a mobile robot which room it is in
+SUMMARY_roomd := tell a mobile robot its room and its pose
 SUMMARY_roomctl := train room models and talk to roomd
 SUMMARY_roomd-ros1 := bridge between roomd and ROS 1
 SUMMARY_roomd-ros2 := bridge between roomd and ROS 2
