@@ -13,11 +13,13 @@
 #include "wire/log.h"
 #include "wire/stop_signals.h"
 
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #define REPORT_PERIOD 1.0
+#define RETRY_MILLISECONDS 1000
 #define FAREWELL_TIMEOUT DDS_MSECS(200)
 
 /* All that is made afresh when the machine's address changes: Cyclone DDS reads it only once. */
@@ -159,6 +161,20 @@ static void point_out_old_poses(const char *folder)
                    path);
 }
 
+/* The address may be gone again already. False at a stop signal. */
+static bool rejoin(struct bridge *bridge)
+{
+    log_line(LOG_NOTICE, "this machine's address has changed: joining ROS 2 again");
+    struct error error;
+    for (session_close(&bridge->session); !session_open(bridge, &error); network_refresh()) {
+        log_line(LOG_WARNING, error.message);
+        session_close(&bridge->session);
+        if (poll(&(struct pollfd){.fd = bridge->stop_fd, .events = POLLIN}, 1, RETRY_MILLISECONDS))
+            return false;
+    }
+    return true;
+}
+
 static bool run(struct bridge *bridge, struct error *error)
 {
     point_out_old_poses(bridge->settings.state);
@@ -168,15 +184,13 @@ static bool run(struct bridge *bridge, struct error *error)
                             1U << TOPIC_ROOM | 1U << TOPIC_POSE | 1U << TOPIC_HINT, error);
     bridge->sender = bridge->feed ? sender_new(bridge->feed, error) : NULL;
     network_refresh();
-    while (bridge->sender && session_open(bridge, error)) {
-        if (!relay(bridge)) {
-            say_farewell(&bridge->session);
+    if (!bridge->sender || !session_open(bridge, error))
+        return false;
+    while (relay(bridge))
+        if (!rejoin(bridge))
             return true;
-        }
-        log_line(LOG_NOTICE, "this machine's address has changed: joining ROS 2 again");
-        session_close(&bridge->session);
-    }
-    return false;
+    say_farewell(&bridge->session);
+    return true;
 }
 
 int main(int argc, char **argv)

@@ -3,12 +3,13 @@
 BUILD_PACKAGES += cyclonedds-dev cyclonedds-tools libyaml-dev
 CYCLONE_PREFIX ?= $(patsubst %/bin/idlc,%,$(firstword $(wildcard /opt/ros/$(ROS_DISTRO)/bin/idlc) /usr))
 IDLC := $(CYCLONE_PREFIX)/bin/idlc
-CYCLONE_FOLDERS := $(addprefix $(CYCLONE_PREFIX)/lib,/$(MACHINE) /)
 ifneq ($(CYCLONE_PREFIX),/usr)
-CYCLONE_CPPFLAGS := -isystem $(CYCLONE_PREFIX)/include -isystem $(CYCLONE_PREFIX)/include/CycloneDDS
-CYCLONE_LDFLAGS := $(foreach folder,$(CYCLONE_FOLDERS),-L$(folder) -Wl,-rpath,$(folder))
+CYCLONE_CPPFLAGS := -isystem $(CYCLONE_PREFIX)/include
+# RPATH, unlike RUNPATH, also finds the libraries that Cyclone DDS needs in turn.
+CYCLONE_LDFLAGS := -Wl,--disable-new-dtags \
+    $(foreach folder,$(addprefix $(CYCLONE_PREFIX)/lib/,$(MACHINE) .),-B$(folder) -Wl,-rpath,$(folder))
 endif
-CYCLONE_LIBRARY := $(firstword $(wildcard $(CYCLONE_FOLDERS:%=%/libddsc.so)))
+CYCLONE_LIBRARY := $(filter /%,$(shell $(CC) $(CYCLONE_LDFLAGS) -print-file-name=libddsc.so 2>/dev/null))
 HAS_CYCLONE := $(and $(CYCLONE_LIBRARY),$(shell $(IDLC) -h 2>&1 | grep -E '^ +-t '))
 
 ROS2_MESSAGES := $(BUILD)/clients/ros2/messages

@@ -53,6 +53,12 @@ def test_install_use_and_purge(inside, debs):
     assert inside("roomd-ros2 --version").split()[1] == debs["roomd-ros2"].name.split("_")[1]
     assert "not found" not in inside("ldd /usr/lib/*/libroomd*.so")
     assert inside("ls /etc/systemd/system/*.wants | grep roomd") == "roomd.service\n"
+    assert "roomd.launch.py" in inside("ls /usr/share/roomd/ros2/roomd_bringup/launch")
+
+    assert inside("install -D /dev/null /var/lib/roomd/places.db;"
+                  "install -D /etc/passwd /var/lib/private/roomd-ros2/poses.sqlite;"
+                  f"{INSTALL} --reinstall /tmp/roomd.deb >&2; cd /var/lib/roomd;"
+                  "cmp poses.sqlite /etc/passwd; stat -c %U poses.sqlite; rm p*") == "roomd\n"
 
     inside("install -D /dev/null /var/lib/roomd/tours/1/tour.csv;"
            "echo '# mine' >>/etc/roomd/roomd.conf;"

@@ -74,8 +74,8 @@ def test_every_option_has_a_manual_entry_and_completes(prefix):
         return run("bash", "-c", script, "bash", *words, cwd=prefix / "bin").split()
 
     commands = completions("./roomctl", "")
-    assert {"train", "console", "teach"} <= set(commands)
-    for words in [["./roomd"], *(["./roomctl", command] for command in commands)]:
+    assert {"train", "console", "teach", "locate", "import", "backup"} <= set(commands)
+    for words in [["./roomd"], ["./roomd-ros2"], *(["./roomctl", command] for command in commands)]:
         options = completions(*words, "--")
         usage = run(*words, "--help", cwd=prefix / "bin").split("Options:")[1]
         assert options == re.findall(r"^ {2,6}(?:-., )?(--[\w-]+)", usage, re.MULTILINE)

@@ -140,7 +140,7 @@ def test_a_keyframe_gets_the_robots_pose(start_daemon, sim_model, frames_source,
     latch("/odom", "nav_msgs/Odometry", stamped("odom", pose=pose))
     latch("/tf", "tf2_msgs/TFMessage", {"transforms": [stamped(
         "map", child_frame_id="base_link", transform={"translation": position, "rotation": turn})]})
-    daemon.status_when(lambda status: status["readings"]["odometry"] and status["readings"]["poses"])
+    daemon.status_when(lambda status: all(status["readings"][n] for n in ("odometry", "poses")))
 
     events = daemon.subscribe("keyframe", "status")
     events.next()

@@ -3,8 +3,8 @@ import os
 import queue
 import socket
 import subprocess
-import time
 from contextlib import ExitStack
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,6 +18,11 @@ from support.drives import KITCHEN
 
 RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 CONFINED = [{RANGE: "LOCALHOST"}, {"ROS_LOCALHOST_ONLY": "1", "ROS_STATIC_PEERS": OUTSIDE}]
+
+
+def has_joined():
+    """Whether the first participant's port is open."""
+    return f":{7410:04X} " in Path("/proc/net/udp").read_text()
 
 
 def hears(peer, **options):
@@ -48,7 +53,7 @@ def test_on_localhost_it_sends_nothing_outside_even_when_called(network, start_b
                                                                 variables):
     with network.capture() as packets:
         bridge = start_bridge(**variables)
-        wait_until(lambda: "1CF2" in open("/proc/net/udp").read(), "port 7410 to open")
+        wait_until(has_joined, "the bridge to join")
         with network.outside():
             caller = start_peer(discovery=(ADDRESS, None))
         with pytest.raises(queue.Empty):
@@ -76,12 +81,10 @@ def test_it_outlasts_every_change_of_address(network, start_daemon, sim_model, f
     robot.connect(image)
     for address in (None, ADDRESS, OTHER_ADDRESS, None):
         network.set_address(address)
-        started = time.monotonic()
         robot.diagnostics.drain()
         for _ in range(2):  # by then the bridge has seen the change
             robot.diagnostics.next()
         robot.connect(image)
-        print(f"{address}: two diagnostics and a label in {time.monotonic() - started:.1f} s")
         if address and not variables:
             with network.outside():
                 visitor = start_peer()
@@ -89,6 +92,16 @@ def test_it_outlasts_every_change_of_address(network, start_daemon, sim_model, f
             visitor.close()
     hears(start_peer(discovery=JAZZY_LOCALHOST))
     assert bridge.stop() == 0
+
+
+def test_it_waits_for_the_address_that_it_was_given(network, start_bridge, start_peer):
+    start_bridge(CYCLONEDDS_URI="<General><Interfaces><NetworkInterface "
+                 f'address="{ADDRESS}"/></Interfaces></General>')
+    wait_until(has_joined, "the bridge to join")
+    network.set_address(OTHER_ADDRESS)
+    wait_until(lambda: not has_joined(), "the bridge to leave")
+    network.set_address(ADDRESS)
+    hears(start_peer())
 
 
 def test_it_starts_with_no_network_beside_many_nodes(network, start_daemon, sim_model, start_bridge,

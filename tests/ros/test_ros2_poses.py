@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from ros.robot import (ESTIMATE, LOOP_CLOSURE, MARKERS, ODOMETRY, PERIOD, POSE, POSE_EARLIER_RUN,
-                       POSE_KNOWN, POSE_NONE, SECOND, STRING, TRANSFORMS, RosRobot, covariance,
-                       nanoseconds, planar, pose_message, raw_image, status_when, transform)
+                       POSE_KNOWN, POSE_NONE, POSE_OTHER_MAP, SECOND, STRING, TRANSFORMS, RosRobot,
+                       covariance, nanoseconds, planar, pose_message, raw_image, status_when,
+                       transform)
 from support.daemon import wait_until
 
 DARK = raw_image(np.zeros((240, 320), "u1"))
@@ -128,6 +129,8 @@ def test_map_poses_outlast_restarts(drives):
                for name in ("run", "frame", "stamp", "room"))
 
     drives.restart_daemon()
+    drives.restart_bridge()
+    assert_withholds(drives.revisit(), POSE_OTHER_MAP)
     drives.restart_bridge("--map", "Erdgeschoß")
     drives.assert_gives_pose(drives.revisit(), "map", "Erdgeschoß")
 
