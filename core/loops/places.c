@@ -141,7 +141,8 @@ static const struct finding *choose(struct places *places, const struct sighting
 }
 
 static enum place_outcome recognise(struct places *places, const struct sighting *sighting,
-                                    const struct frame *frame, struct place_match *match)
+                                    const struct frame *frame, struct place_match *match,
+                                    bool *is_known)
 {
     struct search search = {
         .memory = places->memory,
@@ -151,6 +152,7 @@ static enum place_outcome recognise(struct places *places, const struct sighting
     };
     if (sighting->usable)
         strategy_search(&places->strategy, &places->sequences, sighting, &search);
+    *is_known = finding_explains(search_best(&search), &sighting->view);
     const struct finding *best = choose(places, sighting, frame, &search, match);
     if (!sighting->usable)
         return PLACE_FEATURELESS;
@@ -186,8 +188,6 @@ static void remember(struct places *places, const struct sighting *sighting,
                      const struct keyframe *identity, struct place_result *result)
 {
     const struct finding *hint = result->outcome == PLACE_HINT ? &places->hint : NULL;
-    if (finding_explains(hint, &sighting->view))
-        return;
     if (hint && fabsf(hint->verification.shift) <= SAME_POSE_SHIFT * VIEW_WIDTH &&
         sighting->unbroken_moves >= ROUTE_MOVES)
         memory_mark_superseded(places->memory, hint->slot);
@@ -223,9 +223,10 @@ void places_step(struct places *places, const struct sighting *sighting,
 
     *result =
         (struct place_result){.outcome = sighting->usable ? PLACE_STANDING : PLACE_FEATURELESS};
+    bool is_known = false; /* hint or not, a second copy would only be a rival to the first */
     if (!has_stood || sighting->motion != MOTION_NONE)
-        result->outcome = recognise(places, sighting, &identity->frame, &result->match);
-    if (shows_new_view(places, sighting))
+        result->outcome = recognise(places, sighting, &identity->frame, &result->match, &is_known);
+    if (shows_new_view(places, sighting) && !is_known)
         remember(places, sighting, identity, result);
     connect_keyframes(places, sighting);
     places->travel = sighting->travel;

@@ -14,7 +14,7 @@
 
 /* The evidence of a look rises with the area that matches. It falls when less than the usual share
  * of the keyframe is found again, and when another place matches too. */
-#define EVEN_CELLS 14.0f
+#define EVEN_CELLS 15.0f
 #define ODDS_PER_LOG_CELLS 2.8f
 #define USUAL_SHARE 0.3f
 #define FREE_AMBIGUITY 0.2f
@@ -30,7 +30,7 @@
 #define PRIOR_AT_START 1.2f
 #define PRIOR_NEAR_A_ROUTE (-1.5f)
 #define PRIOR_DECAY_PER_LOOK 0.02f
-#define PRIOR_AMONG_NEW_PLACES (-6.5f)
+#define PRIOR_AMONG_NEW_PLACES (-7.5f)
 
 /* For each look, a sequence goes on by a few keyframes; it may jump further, or back, at a price.
  */
@@ -57,14 +57,16 @@ static float prior_of(const struct sequences *sequences)
     return fmaxf(sequences->start_prior, sequences->route_prior);
 }
 
-static float evidence_of(const struct finding *finding)
+/* Look-alikes keep a robot from joining a route, but do not throw it off one that it is on. */
+static float evidence_of(const struct finding *finding, bool is_on_route)
 {
     float evidence = ODDS_PER_LOG_CELLS * logf(finding->cells / EVEN_CELLS) +
                      logf(fminf(finding->share / USUAL_SHARE, 1));
     if (finding->cells > CHANCE_CELLS)
         evidence = fmaxf(evidence, ODDS_OF_A_WEAK_LOOK);
-    evidence -= ODDS_PER_AMBIGUITY * fmaxf(finding->ambiguity - FREE_AMBIGUITY, 0);
-    return fmaxf(evidence, -ODDS_PER_MISS);
+    const float doubt = ODDS_PER_AMBIGUITY * fmaxf(finding->ambiguity - FREE_AMBIGUITY, 0);
+    const bool stays = is_on_route && finding->cells >= EVEN_CELLS;
+    return fmaxf(evidence - doubt, stays ? 0 : -ODDS_PER_MISS);
 }
 
 /* 1 if the robot has driven as it did between the two keyframes, -1 if not, and 0 if unknown. */
@@ -90,7 +92,7 @@ static bool odometry_objects(const struct sequence *sequence, double metres_driv
 
 /* Minus infinity if `next` cannot continue `last`. */
 static float continued(const struct memory *memory, const struct sequence *last,
-                       const struct sequence *next, float evidence, float looks)
+                       const struct sequence *next, float looks)
 {
     const int from = last->latest.slot, to = next->latest.slot;
     const int agreement = odometry_agreement(last, next);
@@ -98,7 +100,8 @@ static float continued(const struct memory *memory, const struct sequence *last,
     if (agreement < 0 || memory_id(memory, from) != last->latest.id ||
         !memory_is_within(memory, from, to, JUMP_BACK, JUMP_ON * reach))
         return -INFINITY;
-    evidence += ODDS_BY_ODOMETRY * agreement;
+    float evidence =
+        evidence_of(&next->latest, last->log_odds > SURE_LOG_ODDS) + ODDS_BY_ODOMETRY * agreement;
     if (evidence > 0 && from == to)
         evidence *= REPEATED_KEYFRAME_WEIGHT;
     const bool is_step = memory_is_within(memory, from, to, STEP_BACK, STEP_ON * reach);
@@ -111,11 +114,10 @@ static float weigh(const struct sequences *sequences, const struct memory *memor
     const double driven = observation->metres - memory_travel(memory, next->latest.slot).metres;
     /* The wheels know nothing of a kidnapping. */
     const bool objects = sequences->start_prior < PRIOR_AT_START && odometry_objects(next, driven);
-    const float evidence = evidence_of(&next->latest);
-    float best = prior_of(sequences) + evidence - (objects ? ODDS_AGAINST_ODOMETRY : 0);
+    float best = prior_of(sequences) + evidence_of(&next->latest, false) -
+                 (objects ? ODDS_AGAINST_ODOMETRY : 0);
     for (int i = 0; i < sequences->count; i++)
-        best = fmaxf(best,
-                     continued(memory, &sequences->items[i], next, evidence, observation->looks));
+        best = fmaxf(best, continued(memory, &sequences->items[i], next, observation->looks));
     return fminf(best, MAX_LOG_ODDS);
 }
 

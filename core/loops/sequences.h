@@ -5,6 +5,8 @@
 
 enum { MAX_SEQUENCES = 4 };
 
+#define SURE_LOG_ODDS 4.0f
+
 /* A hypothesis: a run of findings that advance along the keyframes as the robot travels. */
 struct sequence {
     struct finding latest;

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#define SURE_LOG_ODDS 4.0f
 #define PROMISING_LOG_ODDS 1.5f        /* of nearness */
 #define ROLL_RADIANS ((float)M_PI / 6) /* descriptors bear half of this, either way */
 

@@ -15,7 +15,7 @@
 
 #include <math.h>
 
-#define STILL_PIXELS 1.5f /* a keypoint that moved less has not moved */
+#define STILL_PIXELS 2.5f /* a keypoint that moved less has not moved */
 #define STEP_PIXELS 6.0f  /* the mean flow that makes a new view */
 #define LEASH_PIXELS 20.0f
 #define PASSING_SECONDS 3.0 /* the longest that someone takes to cross the view */
@@ -47,6 +47,30 @@ static uint64_t cells_of(const struct keypoints *keypoints)
         cells |= cell_bit((float)keypoints->positions[i].x / POSITION_STEPS,
                           (float)keypoints->positions[i].y / POSITION_STEPS);
     return cells;
+}
+
+static uint64_t bounding_box(uint64_t cells)
+{
+    const uint64_t row = (1u << GRID_COLUMNS) - 1;
+    uint64_t columns = 0, box = 0;
+    for (uint64_t rest = cells; rest; rest >>= GRID_COLUMNS)
+        columns |= rest & row;
+    columns = (UINT64_C(2) << (63 - __builtin_clzll(columns))) - (columns & -columns);
+    for (int i = __builtin_ctzll(cells) / GRID_COLUMNS; cells >> i * GRID_COLUMNS; i++)
+        box |= columns << i * GRID_COLUMNS;
+    return box;
+}
+
+/* When part of the view stands still, one of the two is the world. It is the flow if that explains
+ * most of the rest, which a crowd does not; and is the larger, or lies beside the still part, as
+ * the world does beside a load, and not within it, as a screen does. */
+static bool flow_is_the_world(uint64_t occupied, uint64_t flowing, uint64_t still)
+{
+    still &= ~flowing;
+    return !still ||
+           (2 * area_of(flowing) > area_of(occupied & ~still) &&
+            (area_of(flowing) > area_of(still) ||
+             2 * area_of(flowing & ~bounding_box(still)) > area_of(flowing) + MIN_MATCHES));
 }
 
 /* Flow is kept by region, since that of driving ahead is zero on average. */
@@ -93,7 +117,9 @@ static enum sight follow(const struct motion_detector *detector, struct scene_tr
     for (int i = 0; i < matches.count; i++)
         flowing |= cell_bit(matches.x[i], matches.y[i]);
 
-    if (flow.inliers >= MIN_MATCHES && area_of(flowing) > area_of(still & ~flowing)) {
+    const uint64_t occupied = cells_of(&track->view);
+    if (flow.inliers >= MIN_MATCHES &&
+        (still_matches < MIN_MATCHES || flow_is_the_world(occupied, flowing, still))) {
         if (flow.flow < STEP_PIXELS)
             return STILL;
         track->view = *keypoints;
@@ -102,7 +128,7 @@ static enum sight follow(const struct motion_detector *detector, struct scene_tr
     }
     if (still_matches < MIN_MATCHES)
         return LOST;
-    return 2 * area_of(still) > area_of(cells_of(&track->view)) ? STILL : PARTLY_STILL;
+    return 2 * area_of(still) > area_of(occupied) ? STILL : PARTLY_STILL;
 }
 
 static void drop_cover(struct motion_detector *detector)
