@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/loops/nearness.h"
+#include "core/loops/viewpoint.h"
 #include "core/matching/verification.h"
 #include "core/memory/memory.h"
 
@@ -9,7 +10,7 @@ struct finding {
     int slot;
     int64_t id;
     struct verification verification;
-    float roll;  /* radians: how the frame was described */
+    struct viewpoint viewpoint;
     float turn;  /* in the view's pixels: how far a panorama has slid round */
     int cells;   /* of a 16 x 12 grid, those with an inlier */
     float share; /* inliers / the keyframe's keypoints that should be in view */

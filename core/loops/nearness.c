@@ -7,7 +7,7 @@
 #define FREE_SHIFT 0.25f
 
 /* Printed by `make fit-nearness`. */
-static const float WEIGHTS[NEARNESS_FEATURES] = {-7.35f, 1.18f, 2.09f, -23.63f};
+static const float WEIGHTS[NEARNESS_FEATURES] = {-6.90f, 0.45f, 2.92f, -25.00f};
 
 void nearness_features(int inliers, int cells, float shift, float features[NEARNESS_FEATURES])
 {

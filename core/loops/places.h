@@ -54,7 +54,8 @@ struct place_result {
 
 struct places_status {
     int keyframes;
-    int unsaved; /* of those, the ones not yet on disk */
+    int unsaved;         /* of those, the ones not yet on disk */
+    int posed_keyframes; /* those with the robot's pose */
     int64_t file_bytes;
     bool storage_failed; /* hints go on from memory, and saving is tried again */
     struct error storage_error;

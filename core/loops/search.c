@@ -94,7 +94,7 @@ static bool compare(const struct search *search, int slot, struct finding *findi
         .slot = slot,
         .id = memory_id(search->memory, slot),
         .verification = verification,
-        .roll = search->roll,
+        .viewpoint = search->viewpoint,
         .turn = turn,
         .cells = count_cells(&matches),
         .share = (float)verification.inliers / in_view,
@@ -111,10 +111,11 @@ static struct finding *try_keyframe(struct search *search, int slot)
     return &search->findings[search->count++];
 }
 
-void search_set_view(struct search *search, const struct view *view, float roll)
+void search_set_view(struct search *search, const struct view *view, struct viewpoint viewpoint)
 {
     search->view = view;
-    search->roll = roll;
+    search->viewpoint = viewpoint;
+    search->first = search->count;
     search->tried_count = 0;
 }
 
@@ -144,7 +145,7 @@ static void measure_ambiguity(struct search *search)
 {
     const struct finding *best = search_best(search), *end = search->findings + search->count;
     struct finding rival = {0};
-    if (!best || best->roll != search->roll)
+    if (!best || best < search->findings + search->first)
         return;
     const int slot = memory_find_rival(search->memory, best->slot, &search->scope);
     if (slot != NO_SLOT && !was_tried(search, slot))

@@ -13,8 +13,9 @@ struct search {
     struct memory_scope scope;
 
     const struct view *view;
-    float roll;              /* at which `view` was described */
-    int tried[MAX_FINDINGS]; /* with this view */
+    struct viewpoint viewpoint; /* from which `view` was described */
+    int first;                  /* of this view's findings */
+    int tried[MAX_FINDINGS];    /* with this view */
     int tried_count;
     bool has_candidates;
     struct finding findings[MAX_FINDINGS];
@@ -22,7 +23,7 @@ struct search {
 };
 
 /* Call it before the two below. */
-void search_set_view(struct search *search, const struct view *view, float roll);
+void search_set_view(struct search *search, const struct view *view, struct viewpoint viewpoint);
 
 /* Tries the keyframes that follow an earlier frame's finding, which also lends its ambiguity. */
 void search_onwards(struct search *search, const struct finding *earlier);

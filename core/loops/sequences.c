@@ -14,14 +14,11 @@
 
 /* The evidence of a look rises with the area that matches. It falls when less than the usual share
  * of the keyframe is found again, and when another place matches too. */
-#define EVEN_CELLS 15.0f
+#define EVEN_CELLS 14.0f
 #define ODDS_PER_LOG_CELLS 2.8f
 #define USUAL_SHARE 0.3f
 #define FREE_AMBIGUITY 0.2f
 #define ODDS_PER_AMBIGUITY 5.0f
-/* A match that is weak but beyond chance, as from the other side of a corridor, still counts. */
-#define CHANCE_CELLS 5
-#define ODDS_OF_A_WEAK_LOOK 0.6f
 #define ODDS_PER_MISS 2.0f
 #define MAX_LOG_ODDS 8.0f /* so that a few misses end any sequence */
 
@@ -30,7 +27,7 @@
 #define PRIOR_AT_START 1.2f
 #define PRIOR_NEAR_A_ROUTE (-1.5f)
 #define PRIOR_DECAY_PER_LOOK 0.02f
-#define PRIOR_AMONG_NEW_PLACES (-7.5f)
+#define PRIOR_AMONG_NEW_PLACES (-6.5f)
 
 /* For each look, a sequence goes on by a few keyframes; it may jump further, or back, at a price.
  */
@@ -60,10 +57,8 @@ static float prior_of(const struct sequences *sequences)
 /* Look-alikes keep a robot from joining a route, but do not throw it off one that it is on. */
 static float evidence_of(const struct finding *finding, bool is_on_route)
 {
-    float evidence = ODDS_PER_LOG_CELLS * logf(finding->cells / EVEN_CELLS) +
-                     logf(fminf(finding->share / USUAL_SHARE, 1));
-    if (finding->cells > CHANCE_CELLS)
-        evidence = fmaxf(evidence, ODDS_OF_A_WEAK_LOOK);
+    const float evidence = ODDS_PER_LOG_CELLS * logf(finding->cells / EVEN_CELLS) +
+                           logf(fminf(finding->share / USUAL_SHARE, 1));
     const float doubt = ODDS_PER_AMBIGUITY * fmaxf(finding->ambiguity - FREE_AMBIGUITY, 0);
     const bool stays = is_on_route && finding->cells >= EVEN_CELLS;
     return fmaxf(evidence - doubt, stays ? 0 : -ODDS_PER_MISS);

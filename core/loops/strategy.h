@@ -1,5 +1,5 @@
-/* How much of a search one frame is given: the least while a sequence is being followed, and rolled
- * views only when the upright one fails. */
+/* How much of a search one frame is given: the least while a sequence is being followed, and other
+ * viewpoints only when the plain one fails. */
 #pragma once
 
 #include "core/loops/search.h"
@@ -8,8 +8,8 @@
 /* Starts zeroed, but for `extractor`. */
 struct strategy {
     struct extractor *extractor;
-    unsigned failures, next_roll;
-    struct view rolled;
+    unsigned failures, turn;
+    struct view view;
 };
 
 void strategy_search(struct strategy *strategy, const struct sequences *sequences,

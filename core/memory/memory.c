@@ -32,13 +32,13 @@ struct entry {
     struct travel travel;
     int previous, next;              /* slots; they may have been given to other keyframes since */
     struct stored_keyframe *unsaved; /* NULL once it is on disk */
-    bool changed;
+    bool has_pose, changed;
 };
 
 struct memory {
     int cap;      /* by the settings */
     int capacity; /* more, if the file already held more */
-    int count;
+    int count, posed_count;
     struct inverted_index *index;
     struct entry *entries; /* by slot */
     int *similarity;
@@ -151,12 +151,14 @@ static int enter(struct memory *memory, const struct stored_keyframe *keyframe,
         .revisits = keyframe->revisits,
         .map = hash_map_name(keyframe->identity.frame.map),
         .travel = travel,
+        .has_pose = keyframe->identity.frame.has_pose,
         .previous = memory->last_slot,
     };
     memory->last_slot = slot;
     memory->slot_count = MAX(memory->slot_count, slot + 1);
     memory->last_id = keyframe->id;
     memory->count++;
+    memory->posed_count += keyframe->identity.frame.has_pose;
     return slot;
 }
 
@@ -213,6 +215,16 @@ static bool delete_evicted(struct memory *memory)
     return deleted;
 }
 
+static void look_up_pose(struct memory *memory, struct entry *entry)
+{
+    struct frame *frame = &entry->unsaved->identity.frame;
+    if (memory->look_up)
+        memory->look_up(memory->look_up_context, frame);
+    memory->posed_count += frame->has_pose - entry->has_pose;
+    entry->has_pose = frame->has_pose;
+    entry->map = hash_map_name(frame->map);
+}
+
 /* A page that is freed and used again in one transaction is also copied to the journal. So deleting
  * comes last, and the next batch reuses the pages, unless space is short. */
 static bool write_changes(struct memory *memory)
@@ -225,9 +237,7 @@ static bool write_changes(struct memory *memory)
         struct entry *entry = &memory->entries[memory->unsaved[i]];
         entry->unsaved->worth = entry->worth;
         entry->unsaved->revisits = entry->revisits;
-        if (memory->look_up)
-            memory->look_up(memory->look_up_context, &entry->unsaved->identity.frame);
-        entry->map = hash_map_name(entry->unsaved->identity.frame.map);
+        look_up_pose(memory, entry);
         written = store_insert(store, entry->unsaved, error);
     }
     for (int slot = 0; written && slot < memory->slot_count; slot++) {
@@ -270,7 +280,7 @@ bool memory_clear(struct memory *memory, struct error *error)
     memory->index = empty;
     free_unsaved(memory);
     memset(memory->entries, 0, memory->slot_count * sizeof *memory->entries);
-    memory->count = memory->slot_count = 0;
+    memory->count = memory->posed_count = memory->slot_count = 0;
     memory->capacity = memory->cap;
     memory->notice = (struct error){0};
     memory->loading = memory->read_only = false;
@@ -283,6 +293,7 @@ void memory_get_status(const struct memory *memory, struct places_status *status
 {
     *status = (struct places_status){
         .keyframes = memory->count,
+        .posed_keyframes = memory->posed_count,
         .unsaved = memory->unsaved_count,
         .file_bytes = memory->store ? store_bytes(memory->store) : 0,
         .storage_failed = memory->failed,
@@ -472,6 +483,7 @@ static int least_worthy(const struct memory *memory)
 
 static void leave(struct memory *memory, int slot)
 {
+    memory->posed_count -= memory->entries[slot].has_pose;
     free(memory->entries[slot].unsaved);
     memory->entries[slot] = (struct entry){0};
     inverted_index_remove(memory->index, slot);

@@ -37,7 +37,8 @@ enum statement {
 
 static const char *const SQL[STATEMENT_COUNT] = {
     [COUNT] = "SELECT count(*) FROM keyframes",
-    [READ_NEXT] = ("SELECT id, worth, words, map, revisits FROM keyframes JOIN summaries USING (id)"
+    [READ_NEXT] = ("SELECT id, worth, words, map, revisits, x NOT NULL FROM keyframes JOIN "
+                   "summaries USING (id)"
                    " WHERE id > ? ORDER BY id LIMIT 1"),
     [READ_KEYPOINTS] = "SELECT kinds, positions, descriptors FROM keypoints WHERE id = ?",
     [READ_IDENTITY] =
@@ -148,6 +149,7 @@ static bool read_summary(sqlite3_stmt *row, struct stored_keyframe *keyframe)
     size_t count = sqlite3_column_bytes(row, 2) / sizeof(struct visual_word);
     keyframe->id = sqlite3_column_int64(row, 0);
     keyframe->worth = sqlite3_column_int64(row, 1);
+    keyframe->identity.frame.has_pose = sqlite3_column_int(row, 5);
     keyframe->revisits = sqlite3_column_int64(row, 4);
     key->word_count = count;
     bool sound =

@@ -25,8 +25,8 @@ void store_free(struct store *store);
 
 bool store_count(struct store *store, int *keyframes, struct error *error);
 
-/* Fills `id`, `worth`, `revisits`, the map and the view's key for the first keyframe with an id
- * above `after`. `id` is 0 if there is none. */
+/* Fills `id`, `worth`, `revisits`, the map, `has_pose` and the view's key for the first keyframe
+ * with an id above `after`. `id` is 0 if there is none. */
 bool store_read_next(struct store *store, int64_t after, struct stored_keyframe *keyframe,
                      struct error *error);
 bool store_read_keypoints(struct store *store, int64_t id, struct keypoints *keypoints,

@@ -25,7 +25,7 @@ struct sighting {
     double standing_seconds; /* since the robot last moved */
     struct travel travel;
     bool may_be_kidnapped; /* a robot at rest has a new view, and nothing shows how it got there */
-    int unbroken_moves;    /* in a row, each measured from the one before */
+    int unbroken_moves;    /* a count of moves, which falls when the scene is lost */
     int cuts;              /* so far: for a reader that misses frames */
     bool unchanged;        /* the picture is as it was, and what follows is repeated */
 

@@ -25,7 +25,7 @@
 /* A move counts for at most this much travel, so the recent past has many views at any speed. */
 #define MAX_STEP_SECONDS 1.0
 
-enum { MIN_MATCHES = 6, GRID_COLUMNS = 8, GRID_ROWS = 6 };
+enum { MIN_FLOWING = 12, MIN_STILL = 6, MIN_CELLS_BESIDE = 6, GRID_COLUMNS = 8, GRID_ROWS = 6 };
 
 enum sight { LOST, PARTLY_STILL, STILL, SLACK, PULLED };
 
@@ -70,7 +70,7 @@ static bool flow_is_the_world(uint64_t occupied, uint64_t flowing, uint64_t stil
     return !still ||
            (2 * area_of(flowing) > area_of(occupied & ~still) &&
             (area_of(flowing) > area_of(still) ||
-             2 * area_of(flowing & ~bounding_box(still)) > area_of(flowing) + MIN_MATCHES));
+             2 * area_of(flowing & ~bounding_box(still)) > area_of(flowing) + MIN_CELLS_BESIDE));
 }
 
 /* Flow is kept by region, since that of driving ahead is zero on average. */
@@ -118,15 +118,15 @@ static enum sight follow(const struct motion_detector *detector, struct scene_tr
         flowing |= cell_bit(matches.x[i], matches.y[i]);
 
     const uint64_t occupied = cells_of(&track->view);
-    if (flow.inliers >= MIN_MATCHES &&
-        (still_matches < MIN_MATCHES || flow_is_the_world(occupied, flowing, still))) {
+    if (flow.inliers >= MIN_FLOWING &&
+        (still_matches < MIN_STILL || flow_is_the_world(occupied, flowing, still))) {
         if (flow.flow < STEP_PIXELS)
             return STILL;
         track->view = *keypoints;
         track->still_seconds = 0;
         return pull(track, &matches) ? PULLED : SLACK;
     }
-    if (still_matches < MIN_MATCHES)
+    if (still_matches < MIN_STILL)
         return LOST;
     return 2 * area_of(still) > area_of(occupied) ? STILL : PARTLY_STILL;
 }
@@ -147,6 +147,8 @@ static bool cover_is_the_world(struct motion_detector *detector, const struct ke
     if (sight == LOST || sight == PARTLY_STILL)
         *cover = (struct scene_track){.view = *keypoints};
     detector->lost_seconds += sight == LOST && detector->hidden_seconds > 0 ? elapsed : 0;
+    if (sight == SLACK)
+        cover->pulling_seconds = fmax(cover->pulling_seconds - elapsed, 0);
     if (sight != PULLED)
         return false;
     cover->pulling_seconds += elapsed;
@@ -165,7 +167,8 @@ static bool view_shows_motion(struct motion_detector *detector, const struct key
     if (!cover_is_the_world(detector, keypoints, elapsed))
         return false;
     detector->anchor = detector->cover;
-    detector->unbroken_moves = 0;
+    detector->unbroken_moves =
+        detector->stood_seconds < REST_SECONDS ? detector->unbroken_moves / 2 : 0;
     return true;
 }
 

@@ -19,7 +19,7 @@ struct motion_detector {
     hamming_kernel *hamming;
     struct travel travel;
     double standing_seconds;
-    int unbroken_moves; /* since the scene was last lost */
+    int unbroken_moves; /* halved when the scene is lost under way, and 0 if at rest */
 
     struct scene_track anchor; /* the scene in which the robot last moved */
     struct scene_track cover;  /* whatever hides it, or has taken its place */

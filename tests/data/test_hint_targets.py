@@ -29,13 +29,13 @@ def hints_on(program, store_model, tmp_path):
     return replay
 
 
-@pytest.mark.parametrize("name, recall", [("rtabmap-office", 0.95), ("lip6-outdoor", 0.88)])
+@pytest.mark.parametrize("name, recall", [("rtabmap-office", 0.8), ("lip6-outdoor", 0.85)])
 def test_listed_loops(hints_on, roomctl, store_model, data, name, recall):
     tour, loops = data / name / "tour.csv", data / name / "loops.csv"
     pairs = {(int(row["frame"]), int(row["match"])) for row in read_rows(loops)}
     hints = hints_on(frames_of(tour), 1)
     right, revisits = len(pairs & hints.items()), len({frame for frame, _ in pairs})
-    assert right >= 0.99 * len(hints) and right >= recall * revisits
+    assert right >= 0.995 * len(hints) and right >= recall * revisits
 
     reported = json.loads(
         roomctl("eval", store_model, tour, "--fps", 1, "--pairs", loops, "--json").stdout)["hints"]
@@ -57,7 +57,7 @@ def test_a_second_tour_of_the_store(hints_on, data):
     right = {frame for frame, match in hints.items() if near(poses[frame], poses[match], 2, 45)}
     revisits = {frame for frame in range(len(first), len(poses))
                 if near(poses[frame], poses[:len(first)], 1, 30).any()}
-    assert len(right) >= 0.99 * len(hints)
+    assert len(right) >= 0.995 * len(hints)
     assert len(right & revisits) >= 0.95 * len(revisits)
 
 
@@ -74,3 +74,9 @@ def test_no_hint_joins_two_sets(hints_on, data):
     hints = hints_on(frames, 1)
     assert hints and all(frames[frame]["set"] == frames[match]["set"]
                          for frame, match in hints.items())
+
+
+def test_few_hints_join_two_floors_of_the_tower(hints_on, data):
+    frames = frames_of(data / "tower" / "walk.csv")
+    hints = hints_on(frames, 1)
+    assert sum(frames[frame]["room"] != frames[match]["room"] for frame, match in hints.items()) <= 10

@@ -130,3 +130,20 @@ const struct image *wall(struct robot *robot, int seed, int x, int y)
     }
     return &robot->canvas;
 }
+
+const struct image *corridor(struct robot *robot, double x, double y)
+{
+    enum { FOCAL_PIXELS = 220 };
+    for (int column = 0; column < WIDTH; column++) {
+        const int side = 2 * column < WIDTH ? -1 : 1;
+        const double depth = (side - y) * FOCAL_PIXELS / (column + 0.5 - WIDTH / 2.0);
+        for (int row = 0; row < HEIGHT; row++) {
+            const double height = 1.5 + depth * (row - HEIGHT / 2.0) / FOCAL_PIXELS;
+            robot->canvas.pixels[row * WIDTH + column] =
+                height < 0 || height > 2.5 ? 128
+                                           : blotch(2 + side, 4 * (x + depth), 7 * height) +
+                                                 blotch(5 + side, 1.5 * (x + depth), 3 * height);
+        }
+    }
+    return &robot->canvas;
+}

@@ -42,3 +42,6 @@ const struct image *with_person(struct robot *robot, const struct image *image, 
                                 int right);
 /* A view, from `x` and `y` on, of an endless wall of random blotches. Each seed gives another. */
 const struct image *wall(struct robot *robot, int seed, int x, int y);
+/* The view down a corridor, 2 m wide, of such walls: from `x` metres along and `y` off its middle.
+ */
+const struct image *corridor(struct robot *robot, double x, double y);

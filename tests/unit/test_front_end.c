@@ -187,6 +187,33 @@ static void a_projectors_dots_hide_neither_motion_nor_the_place(void **state)
     assert_true(robot->moves >= FRAMES * 3 / 2 && robot->hints >= FRAMES * 3 / 4);
 }
 
+static void a_load_that_fills_half_the_view_is_not_standing(void **state)
+{
+    struct robot *robot = *state;
+    static uint8_t load[WIDTH * HEIGHT / 2 + 8 * WIDTH];
+    memcpy(load, wall(robot, 2, 0, 0)->pixels, sizeof load);
+    for (int step = 0; step < 20; step++) {
+        wall(robot, 1, 16 * step, 0);
+        memcpy(robot->canvas.pixels + WIDTH * HEIGHT - sizeof load, load, sizeof load);
+        see(robot, &robot->canvas);
+    }
+    assert_in_range(robot->moves, 15, 20);
+}
+
+static void a_screen_in_front_of_the_dock_is_no_travel(void **state)
+{
+    struct robot *robot = *state;
+    static uint8_t film[WIDTH * HEIGHT];
+    for (int step = 0; step < 30; step++) {
+        memcpy(film, wall(robot, 1, 16 * step, 0)->pixels, sizeof film);
+        wall(robot, 2, 0, 0);
+        for (int row = 45; row < HEIGHT - 45; row++)
+            memcpy(robot->canvas.pixels + row * WIDTH + 60, film + row * WIDTH, WIDTH - 120);
+        see(robot, &robot->canvas);
+    }
+    assert_int_equal(robot->moves, 1);
+}
+
 static void odometry_decides_between_standing_and_travel(void **state)
 {
     struct robot *robot = *state;
@@ -242,6 +269,8 @@ int main(void)
         ROBOT_TEST(a_dark_dock_is_described_once),
         ROBOT_TEST(someone_who_is_followed_is_left_out_of_the_view),
         ROBOT_TEST(a_projectors_dots_hide_neither_motion_nor_the_place),
+        ROBOT_TEST(a_load_that_fills_half_the_view_is_not_standing),
+        ROBOT_TEST(a_screen_in_front_of_the_dock_is_no_travel),
         ROBOT_TEST(odometry_decides_between_standing_and_travel),
         ROBOT_TEST(a_caption_does_not_hide_that_the_lens_is_covered),
     };

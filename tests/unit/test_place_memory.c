@@ -228,6 +228,7 @@ static void a_pose_that_comes_late_is_kept(void **state)
     add_range(memory, 0, 4);
     close_memory(memory);
     memory = open_memory(10);
+    assert_int_equal(status_of(memory).posed_keyframes, 2);
     for (int number = 0; number < 4; number++) {
         struct keyframe found;
         assert_true(memory_read_identity(memory, slot_of(memory, number), &found));

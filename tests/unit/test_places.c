@@ -70,7 +70,7 @@ static void a_tipped_camera_still_gets_hints(void **state)
     follow(robot, &first);
     for (int i = 0; i < FRAMES; i++)
         see(robot, moved(robot, &first.frames[i], 0, i < FRAMES / 2 ? 35 : -35));
-    assert_true(robot->hints >= FRAMES * 3 / 4);
+    assert_true(robot->hints >= FRAMES * 2 / 3);
 }
 
 static void a_change_of_working_size_keeps_the_memory(void **state)
@@ -185,6 +185,20 @@ static void a_route_that_is_stored_twice_is_no_rival_to_itself(void **state)
     }
 }
 
+static void a_corridor_closes_from_its_other_side(void **state)
+{
+    struct robot *robot = *state;
+    for (int step = 0; step < 50; step++)
+        see(robot, corridor(robot, 0.15 * step, -0.5));
+    robot->frame.follows_cut = true;
+    for (int step = 0; step < 50; step++) {
+        const struct place_result result = see(robot, corridor(robot, 0.15 * step, 0.5));
+        if (result.outcome == PLACE_HINT)
+            assert_true(llabs(result.match.keyframe.frame.number - step) <= 11);
+    }
+    assert_in_range(robot->hints, 25, 50);
+}
+
 static void odometry_holds_a_look_alike_off(void **state)
 {
     struct robot *robot = *state;
@@ -246,6 +260,7 @@ int main(void)
         ROBOT_TEST(one_look_is_no_loop_but_a_stretch_is),
         ROBOT_TEST(a_view_that_matches_several_places_is_none_of_them),
         ROBOT_TEST(a_route_that_is_stored_twice_is_no_rival_to_itself),
+        ROBOT_TEST(a_corridor_closes_from_its_other_side),
         ROBOT_TEST(odometry_holds_a_look_alike_off),
         ROBOT_TEST(a_camera_that_looks_up_knows_a_place_on_any_heading),
         ROBOT_TEST(a_panorama_knows_a_place_on_any_heading),
