@@ -2,6 +2,7 @@
 import json
 import math
 import shutil
+import sqlite3
 import subprocess
 from pathlib import Path
 
@@ -88,6 +89,25 @@ def test_a_bag_that_was_cut_off_gives_what_it_has(write_bag, run_import, storage
         result, rows = run_import(bag)
         assert "cut off" in result["notes"][0] and 50 <= len(rows) <= 75
         assert_on_the_circle(rows[:-1])
+
+
+def test_what_is_only_in_a_write_ahead_log_is_read(write_bag, run_import, tmp_path):
+    [file] = write_bag(storage="sqlite3").glob("*.db3")
+    recorder = sqlite3.connect(file, isolation_level=None)
+    recorder.executescript("""CREATE TEMP TABLE later AS SELECT * FROM messages WHERE id > 60;
+        DELETE FROM messages WHERE id > 60; PRAGMA journal_mode = WAL;
+        INSERT INTO messages SELECT * FROM later""")
+    after_power_loss = shutil.copytree(file.parent, tmp_path / "after")
+    recorder.close()
+    assert len(run_import(after_power_loss)[1]) == 50
+
+
+def test_a_clock_that_restarts_does_not_mix_two_drives(write_bag, run_import):
+    parked = write_bag("parked", frames=100, silent_from=-1)
+    _, rows = run_import(parked, write_bag("moving", frames=100))
+    assert len(rows) == 200
+    assert {row["x"] for row in rows[:100]} <= {rows[0]["x"], ""}
+    assert_on_the_circle(rows[100:])
 
 
 def test_images_are_thinned_and_converted(write_bag, run_import, tmp_path):
