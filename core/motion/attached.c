@@ -13,7 +13,9 @@ enum {
     MOVES_PER_VOTE = 8,
     ATTACHED_VOTES = 4,
     MAX_VOTES = 8,
-    SWAY = 48 * POSITION_STEPS,
+    SWAY = 64 * POSITION_STEPS,
+    NEIGHBOURHOOD = 16 * POSITION_STEPS,
+    MIN_NEIGHBOURS = 2,
     MAX_DISTANCE = 44, /* bits */
 };
 
@@ -66,6 +68,21 @@ void attached_learn(struct attached *attached, const struct keypoints *keypoints
     }
 }
 
+/* An attached thing does not show all its keypoints every time, so not all of them are learnt. */
+static void mark_surrounded(const struct keypoints *keypoints, const bool *is_attached, bool *world)
+{
+    const struct position *positions = keypoints->positions;
+    const int count = keypoint_count(keypoints);
+    int16_t neighbours[MAX_KEYPOINTS] = {0};
+    for (int i = 0; i < count; i++) {
+        for (int j = 0; is_attached[i] && j < count; j++)
+            neighbours[j] += (abs(positions[j].x - positions[i].x) <= NEIGHBOURHOOD) &
+                             (abs(positions[j].y - positions[i].y) <= NEIGHBOURHOOD);
+    }
+    for (int i = 0; i < MAX_KEYPOINTS; i++)
+        world[i] = !is_attached[i] && neighbours[i] < MIN_NEIGHBOURS;
+}
+
 void attached_mark_world(const struct attached *attached, const struct keypoints *keypoints,
                          bool *world)
 {
@@ -76,6 +93,5 @@ void attached_mark_world(const struct attached *attached, const struct keypoints
                 mark_alike(&attached->candidates[kind][i], keypoints, kind, is_attached);
         }
     }
-    for (int i = 0; i < MAX_KEYPOINTS; i++)
-        world[i] = !is_attached[i];
+    mark_surrounded(keypoints, is_attached, world);
 }
