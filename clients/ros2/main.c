@@ -82,10 +82,11 @@ static void report_health(struct session *session, const struct feed_view *daemo
     robot_view(session->robot, &health.robot);
     images_health(session->images, &health.images);
     health.unheard = !ros_domain_check(&session->node.domain, problem);
-    if (!health.unheard && subscription_check(session->clock.subscription, problem) &&
-        robot_check(session->robot, problem))
-        *problem =
-            *health.images.problem.message ? health.images.problem : session->location.problem;
+    if (!health.unheard && *health.images.problem.message)
+        *problem = health.images.problem;
+    else if (!health.unheard && subscription_check(session->clock.subscription, problem) &&
+             robot_check(session->robot, problem))
+        *problem = session->location.problem;
     diagnostics_publish(&session->diagnostics, ros_clock_now(&session->clock), daemon, &health);
 }
 

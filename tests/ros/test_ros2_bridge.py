@@ -4,9 +4,9 @@ import signal
 import numpy as np
 import pytest
 
-from ros.robot import (CLASSIFICATION, COMPRESSED, DIAGNOSTICS, ERROR, IMAGE, OK, POSE, STALE,
-                       STRING, WARN, RosRobot, encoded, nanoseconds, raw_image, room_becomes,
-                       status_when, values)
+from ros.robot import (CLASSIFICATION, COMPRESSED, DIAGNOSTICS, ERROR, IMAGE, OK, STALE, STRING,
+                       WARN, RosRobot, encoded, nanoseconds, raw_image, room_becomes, status_when,
+                       values)
 from support.drives import KITCHEN
 
 
@@ -156,7 +156,6 @@ def test_diagnostics_say_why_no_images_arrive(start_daemon, sim_model, start_bri
     robot = RosRobot(start_peer())
     robot.peer.advertise("/chatter", STRING)
     assert complains("bridge", "/chatter has the wrong type")["level"] == WARN
-    robot.peer.advertise("/chatter", POSE)
     daemon_becomes(robot.diagnostics, OK)
     robot.send_until(raw_image(flat.pictures[0]), "zmq:ipc://")
 
