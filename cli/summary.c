@@ -52,14 +52,68 @@ static void print_room(const struct model_summary *summary, const struct model_r
     putchar('\n');
 }
 
+static void print_map(const struct site_map *map)
+{
+    const struct map_quality *quality = &map->quality;
+    const double degrees = 180 / M_PI;
+    if (!map->keyframe_count)
+        return;
+    printf("Map: %d keyframes", map->keyframe_count);
+    if (!quality->offered) {
+        puts(". No frame had x, y and heading, so this model gives no poses.");
+        return;
+    }
+    if (!map->posed_count) {
+        puts(". The poses and the pictures do not agree, so this model gives no poses.\n"
+             "It needs a drive of 5 m or more, with x and y in metres, the heading in radians\n"
+             "anticlockwise from x, and each pose taken at its picture's time.");
+        return;
+    }
+    printf(", %d with a pose, and %d landmarks.\n", map->posed_count, quality->landmarks);
+    printf("Camera: %.0f degrees across; turned %.0f to the left and %.0f down.\n",
+           degrees * camera_model_field_of_view(&map->camera), 0 + round(degrees * map->camera.yaw),
+           0 + round(degrees * map->camera.pitch));
+    printf(
+        "Poses and pictures agree to %.2f pixels, and poses are good to %.2f m and %.1f degrees.\n",
+        quality->epipolar_error, quality->position_sigma, degrees * quality->heading_sigma);
+    if (quality->rejected)
+        printf(
+            "The poses of %d keyframes (%.0f%%) were left out: their pictures contradict them.\n",
+            quality->rejected, 100.0 * quality->rejected / quality->offered);
+}
+
+static json_t *map_json(const struct site_map *map)
+{
+    const struct map_quality *quality = &map->quality;
+    const struct camera_model *camera = &map->camera;
+    json_t *names = json_array();
+    for (int n = 0; n < map->name_count; n++)
+        json_array_append_new(names, json_text(*map->names[n] ? map->names[n] : NULL));
+    json_t *lens =
+        !map->posed_count
+            ? json_null()
+            : json_pack("{s:f, s:f, s:f, s:f, s:f, s:f, s:f, s:f}", "field_of_view",
+                        camera_model_field_of_view(camera), "focal", camera->focal, "distortion",
+                        camera->distortion, "yaw", camera->yaw, "pitch", camera->pitch, "roll",
+                        camera->roll, "x", camera->x, "y", camera->y);
+    const double if_posed = map->posed_count ? 1 : NAN;
+    return json_pack(
+        "{s:i, s:i, s:i, s:i, s:o, s:o, s:o, s:o, s:o}", "keyframes", map->keyframe_count, "posed",
+        map->posed_count, "poses_left_out", quality->rejected, "landmarks", quality->landmarks,
+        "epipolar_error", json_figure(if_posed * quality->epipolar_error), "position_sigma",
+        json_figure(if_posed * quality->position_sigma), "heading_sigma",
+        json_figure(if_posed * quality->heading_sigma), "names", names, "camera", lens);
+}
+
 void summary_print(const struct model_summary *summary)
 {
     printf("Model %s: recipe ", summary->id);
     print_text(stdout, summary->recipe.name);
     printf(", %d rooms, %d frame%s\n", summary->room_count, summary->frame_count,
            summary->frame_count == 1 ? "" : "s");
+    print_map(&summary->map);
     if (!summary->room_count) {
-        puts("No frame was labelled, so this model gives hints but names no rooms.\n"
+        puts("No frame was labelled, so this model names no rooms.\n"
              "Labels come from a column 'room', or from the subfolders of the folder given.");
         return;
     }
@@ -103,12 +157,12 @@ json_t *summary_json(const struct model_summary *summary)
     for (int i = 0; recipe_describe(&summary->recipe, i, &setting); i++)
         json_object_set_new(settings, setting.key, json_text(setting.value));
     const struct framing *framing = &summary->framing;
-    return json_pack("{s:s, s:i, s:I, s:o, s:o, s:i, s:i, s:o, s:I, s:i, s:i, s:o, s:o}", "model",
-                     summary->id, "format_version", summary->format_version, "bytes",
+    return json_pack("{s:s, s:i, s:I, s:o, s:o, s:i, s:i, s:o, s:I, s:i, s:i, s:o, s:o, s:o}",
+                     "model", summary->id, "format_version", summary->format_version, "bytes",
                      (json_int_t)summary->file_size, "recipe", json_text(summary->recipe.name),
                      "settings", settings, "width", framing->width, "height", framing->height,
                      "aspect", json_figure(framing->aspect ? framing->aspect : NAN), "seed",
                      (json_int_t)summary->seed, "frames", summary->frame_count, "embedding_size",
                      summary->embedding_size, "accuracy", json_figure(summary_accuracy(summary)),
-                     "rooms", rooms_json(summary));
+                     "rooms", rooms_json(summary), "map", map_json(&summary->map));
 }

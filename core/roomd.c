@@ -2,18 +2,25 @@
 #include "core/roomd.h"
 
 #include "core/base/limits.h"
+#include "core/frame/odometry.h"
 #include "core/localiser/recogniser.h"
+#include "core/tour/names.h"
 
 #include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct roomd {
     struct model *model;
     const struct model_summary *summary;
     struct recogniser *recogniser;
-    struct image frame;
+    struct front_end *front_end;
+    struct image image;
+    struct frame frame;         /* the last picture's; then the odometry and map of the next */
+    struct frame with_odometry; /* the last that had any */
+    struct location location;
 };
 
 static bool pass_on(const struct error *cause, struct roomd_error *error)
@@ -46,7 +53,9 @@ static bool load(struct roomd *roomd, const char *path, struct error *error)
     roomd->summary = model_summary(roomd->model);
     roomd->recogniser = recogniser_new(roomd->model, error);
     const struct framing *framing = &roomd->summary->framing;
-    return roomd->recogniser && image_new(&roomd->frame, framing->width, framing->height, error);
+    roomd_reset(roomd);
+    return roomd->recogniser && (roomd->front_end = front_end_new(error)) &&
+           image_new(&roomd->image, framing->width, framing->height, error);
 }
 
 struct roomd *roomd_new(const char *model_path, struct roomd_error *error)
@@ -64,7 +73,8 @@ void roomd_free(struct roomd *roomd)
 {
     if (!roomd)
         return;
-    image_free(&roomd->frame);
+    image_free(&roomd->image);
+    front_end_free(roomd->front_end);
     recogniser_free(roomd->recogniser);
     model_free(roomd->model);
     free(roomd);
@@ -91,9 +101,39 @@ static bool fit(struct roomd *roomd, const struct roomd_picture *picture, struct
         source.height > MAX_IMAGE_SIDE || source.stride < source.width)
         return fail(error, "a picture cannot be %dx%d with a stride of %d", source.width,
                     source.height, source.stride);
-    image_fit(&source, (double)source.width / source.height, roomd->summary->framing.aspect,
-              &roomd->frame);
-    return true;
+    return crop_fit(&source, (double)source.width / source.height,
+                    &roomd->summary->recipe.camera.crop, roomd->summary->framing.aspect,
+                    &roomd->image, error);
+}
+
+static void note_odometry(struct roomd *roomd)
+{
+    struct frame *frame = &roomd->frame;
+    const struct frame *before = &roomd->with_odometry;
+    if (!frame->has_odometry)
+        return;
+    frame->odometry_epoch +=
+        before->has_odometry &&
+        odometry_has_reset(before->odometry, frame->odometry, frame->seconds - before->seconds);
+    roomd->with_odometry = *frame;
+}
+
+static void follow(struct roomd *roomd, double seconds, struct recognition *recognition)
+{
+    struct frame *frame = &roomd->frame;
+    struct sighting sighting = {0};
+    frame->seconds = seconds;
+    note_odometry(roomd);
+    if (roomd->summary->map.keyframe_count)
+        front_end_step(roomd->front_end, &roomd->image, frame, &sighting);
+    if (frame->follows_cut) {
+        recogniser_judge_alone(roomd->recogniser, &roomd->image, &sighting, frame, recognition,
+                               &roomd->location);
+    } else {
+        recogniser_step(roomd->recogniser, &roomd->image, frame, recognition);
+        recogniser_locate(roomd->recogniser, &sighting, frame, &roomd->location);
+    }
+    frame->follows_cut = frame->has_odometry = false;
 }
 
 static bool step(struct roomd *roomd, double seconds, struct roomd_result *result,
@@ -102,8 +142,7 @@ static bool step(struct roomd *roomd, double seconds, struct roomd_result *resul
     if (!isfinite(seconds))
         return fail(error, "the time of capture is not a finite number");
     struct recognition recognition;
-    recogniser_step(roomd->recogniser, &roomd->frame, &(struct frame){.seconds = seconds},
-                    &recognition);
+    follow(roomd, seconds, &recognition);
     *result = (struct roomd_result){
         .state = room_state_name(recognition.state),
         .room = roomd_room_name(roomd, recognition.room),
@@ -130,12 +169,43 @@ bool roomd_recognise_file(struct roomd *roomd, const char *path, double seconds,
                           struct roomd_result *result, struct roomd_error *error)
 {
     struct error cause;
-    return (image_load(path, roomd->summary->framing.aspect, &roomd->frame, &cause) &&
+    return (crop_load(path, &roomd->summary->recipe.camera.crop, roomd->summary->framing.aspect,
+                      &roomd->image, &cause) &&
             step(roomd, seconds, result, &cause)) ||
            pass_on(&cause, error);
 }
 
+void roomd_get_pose(const struct roomd *roomd, struct roomd_pose *pose)
+{
+    const struct location *location = &roomd->location;
+    const struct pose mean = location->pose.mean;
+    *pose = (struct roomd_pose){
+        location->located, *location->map ? location->map : NULL, mean.x, mean.y,
+        mean.heading,      .fix_age = location->fix_age};
+    memcpy(pose->covariance, location->pose.covariance, sizeof pose->covariance);
+}
+
+bool roomd_set_odometry(struct roomd *roomd, double x, double y, double heading,
+                        struct roomd_error *error)
+{
+    roomd->frame.has_odometry = isfinite(x + y + heading);
+    roomd->frame.odometry = (struct pose){x, y, heading};
+    return roomd->frame.has_odometry ||
+           pass_on(&(struct error){"the odometry is not three finite numbers"}, error);
+}
+
+bool roomd_set_map(struct roomd *roomd, const char *name, struct roomd_error *error)
+{
+    struct error cause;
+    char clean[MAX_MAP_NAME_BYTES + 1] = "";
+    if (!map_name_clean(name ? name : "", clean, &cause))
+        return pass_on(&cause, error);
+    memcpy(roomd->frame.map, clean, sizeof clean);
+    return true;
+}
+
 void roomd_reset(struct roomd *roomd)
 {
-    recogniser_reset(roomd->recogniser);
+    roomd->frame.follows_cut = true;
+    roomd->location = (struct location){.fix_age = NAN};
 }

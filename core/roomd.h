@@ -1,4 +1,4 @@
-/* libroomd: room recognition in your own process, with a model made by `roomctl train`.
+/* libroomd: rooms and poses in your own process, with a model made by `roomctl train`.
  * Build with `pkg-config --cflags --libs roomd`. To ask a running daemon, see roomd-client.h. */
 #pragma once
 
@@ -36,6 +36,15 @@ struct roomd_result {
     int embedding_size;
 };
 
+/* The fields of the daemon's `pose` message. */
+struct roomd_pose {
+    bool located;    /* if not, the robot is lost and only `fix_age` is set */
+    const char *map; /* NULL for a map with no name; valid until the next picture */
+    double x, y, heading;
+    double covariance[9]; /* of x, y and heading, by rows */
+    double fix_age;       /* seconds since the camera last confirmed a pose; NaN if it never has */
+};
+
 /* Follows one camera. One thread at a time; separate recognisers share nothing. */
 struct roomd;
 
@@ -54,6 +63,15 @@ bool roomd_recognise(struct roomd *roomd, const struct roomd_picture *picture, d
 /* The same for a JPEG, PNG, BMP or PNM file. */
 bool roomd_recognise_file(struct roomd *roomd, const char *path, double seconds,
                           struct roomd_result *result, struct roomd_error *error);
+
+/* The robot's pose at the last picture. Always lost with a model that was taught no poses. */
+void roomd_get_pose(const struct roomd *roomd, struct roomd_pose *pose);
+
+/* Optional, before a picture: the odometry at its capture, in metres and radians. It may reset. */
+bool roomd_set_odometry(struct roomd *roomd, double x, double y, double heading,
+                        struct roomd_error *error);
+/* Optional: the map that the robot is in from now on, or NULL if it does not know. */
+bool roomd_set_map(struct roomd *roomd, const char *name, struct roomd_error *error);
 
 /* Forgets earlier pictures, so that the next is judged alone. */
 void roomd_reset(struct roomd *roomd);

@@ -12,6 +12,7 @@ enum { BATCH_IMAGES = 64 };
 
 struct judge {
     struct recogniser *recogniser;
+    struct front_end *front_end;
     struct image frame;
 };
 
@@ -36,13 +37,18 @@ static bool classify_image(void *context, size_t index, int thread, struct error
     struct answer *answer = &batch->answers[index];
     const struct framing *framing = &model_summary(batch->model)->framing;
     if (!judge->recogniser && (!(judge->recogniser = recogniser_new(batch->model, error)) ||
+                               !(judge->front_end = front_end_new(error)) ||
                                !image_new(&judge->frame, framing->width, framing->height, error)))
         return false;
-    answer->ok = image_load(batch->paths[index], framing->aspect, &judge->frame, &answer->error);
-    if (answer->ok) {
-        recogniser_reset(judge->recogniser);
-        recogniser_step(judge->recogniser, &judge->frame, &(struct frame){0}, &answer->seen);
-    }
+    answer->ok = crop_load(batch->paths[index], &model_summary(batch->model)->recipe.camera.crop,
+                           framing->aspect, &judge->frame, &answer->error);
+    if (!answer->ok)
+        return true;
+    const struct frame alone = {.follows_cut = true};
+    struct sighting sighting;
+    front_end_step(judge->front_end, &judge->frame, &alone, &sighting);
+    recogniser_judge_alone(judge->recogniser, &judge->frame, &sighting, &alone, &answer->seen,
+                           &(struct location){0});
     return true;
 }
 
@@ -120,6 +126,7 @@ static int run(int argc, char **argv)
     status = classify_all(&batch, operands.items + 1, operands.count - 1, json);
     for (int thread = 0; thread < MAX_THREADS; thread++) {
         recogniser_free(batch.judges[thread].recogniser);
+        front_end_free(batch.judges[thread].front_end);
         image_free(&batch.judges[thread].frame);
     }
     model_free(model);

@@ -92,6 +92,7 @@ static bool conduct(const struct experiment_plan *plan, struct operands tours,
     struct tour *tour = tours_open(tours.items, tours.count, request->fps, error);
     if (!tour)
         return false;
+    tour_set_camera(tour, &plan->recipes[0].camera);
     struct progress_meter meter;
     struct progress progress = progress_meter_start(&meter, request->json);
     struct experiment *experiment =

@@ -66,7 +66,9 @@ static bool learn_classifier(const struct sweep *sweep, const struct svm_samples
                              struct arena *arena, struct error *error)
 {
     if (!pair_svm_fit(classifier, samples, sweep->rooms, sweep->tour->room_count,
-                      (struct svm_settings){.cost = cost}, arena, error))
+                      (struct svm_settings){.cost = cost,
+                                            .squared_loss = sweep->embedded->recipe->squared_loss},
+                      arena, error))
         return false;
     if (!whitened)
         return true;

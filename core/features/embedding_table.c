@@ -21,6 +21,13 @@ void embedding_table_set(const struct embedding_table *table, int entry, const f
                                            embedding_table_stride(table));
 }
 
+void embedding_table_get(const struct embedding_table *table, int entry, float *embedding)
+{
+    const size_t stride = embedding_table_stride(table);
+    for (int element = 0; element < table->width; element++)
+        embedding[element] = table->scales[entry] * table->values[element * stride + entry];
+}
+
 struct embedding_search embedding_search_new(const struct embedding_table *table,
                                              struct arena *arena)
 {

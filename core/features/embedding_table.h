@@ -22,6 +22,8 @@ struct embedding_table embedding_table_new(int count, int width, struct arena *a
 void embedding_table_set(const struct embedding_table *table, int entry, const float *embedding,
                          float length);
 
+void embedding_table_get(const struct embedding_table *table, int entry, float *embedding);
+
 /* Scratch memory for one thread. It lives in `arena`, which the caller checks. */
 struct embedding_search {
     const struct embedding_table *table;

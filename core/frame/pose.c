@@ -57,6 +57,16 @@ struct uncertain_pose uncertain_compose(const struct uncertain_pose *a,
     return sum;
 }
 
+struct uncertain_pose uncertain_invert(const struct uncertain_pose *pose)
+{
+    struct uncertain_pose inverse = {.mean = pose_between(pose->mean, (struct pose){0})};
+    const double cosine = cos(pose->mean.heading), sine = sin(pose->mean.heading);
+    const double jacobian[3][3] = {
+        {-cosine, -sine, inverse.mean.y}, {sine, -cosine, -inverse.mean.x}, {0, 0, -1}};
+    add_transformed(jacobian, pose->covariance, inverse.covariance);
+    return inverse;
+}
+
 double uncertain_spread(const struct uncertain_pose *pose)
 {
     const double xx = pose->covariance[0][0], yy = pose->covariance[1][1];

@@ -42,6 +42,9 @@ struct uncertain_pose uncertain_around(struct pose mean, double metres, double r
 struct uncertain_pose uncertain_compose(const struct uncertain_pose *a,
                                         const struct uncertain_pose *b);
 
+/* ⊖a: the origin, as seen from the pose. */
+struct uncertain_pose uncertain_invert(const struct uncertain_pose *pose);
+
 /* The standard deviation of the position, along the direction where it is largest. */
 double uncertain_spread(const struct uncertain_pose *pose);
 

@@ -4,6 +4,7 @@
 #include "core/frame/frame.h"
 #include "core/model/model.h"
 #include "core/motion/front_end.h"
+#include "core/pose/relative_pose.h"
 
 enum room_state { ROOM_KNOWN, ROOM_UNKNOWN, ROOM_BLIND };
 
@@ -33,6 +34,15 @@ void recogniser_step(struct recogniser *recogniser, const struct image *image,
  * it finds also counts for the rooms of the frames that follow. Allocates nothing. */
 void recogniser_locate(struct recogniser *recogniser, const struct sighting *sighting,
                        const struct frame *frame, struct location *location);
+
+/* For the frame last located. */
+void recogniser_placement(const struct recogniser *recogniser, struct placement *placement);
+
+/* Both steps for one picture with no past. It searches the map more widely, and the room has the
+ * benefit of this picture's own matches. */
+void recogniser_judge_alone(struct recogniser *recogniser, const struct image *image,
+                            const struct sighting *sighting, const struct frame *frame,
+                            struct recognition *result, struct location *location);
 
 /* Forgets the past, so that the next frame is judged alone. */
 void recogniser_reset(struct recogniser *recogniser);

@@ -1,14 +1,17 @@
 #include "core/map/map_search.h"
 
+#include "core/base/vectors.h"
+
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
-enum { NEAR_KEYFRAMES = 3, STRETCH_REACH = 4 };
+enum { NEAR_KEYFRAMES = 3, STRETCH_REACH = 4, CANDIDATE_SPREAD = 32 };
+
+/* Hamming distances: the temperature T of the votes, and that of a match by chance. */
+enum { VOTE_TEMPERATURE = 6, CHANCE_DISTANCE = 60, UNMATCHED = UINT8_MAX };
 #define ENOUGH_MATCHES 70 /* to need no further keyframe */
-#define FARTHEST_VIEW 3.0 /* site_map_view_distance() */
-
-/* So weak that a fix owes nothing to its guess. */
-#define GUESS_METRES 1.0
-#define GUESS_RADIANS 0.5
+#define FARTHEST_VIEW 2.5 /* site_map_view_distance() */
 
 void map_search_init(struct map_search *search, const struct site_map *map,
                      const struct kernels *kernels, struct arena *arena)
@@ -16,6 +19,8 @@ void map_search_init(struct map_search *search, const struct site_map *map,
     search->map = map;
     search->kernels = kernels;
     search->embeddings = embedding_search_new(&map->embeddings, arena);
+    for (int distance = 0; distance < UNMATCHED; distance++)
+        search->weights[distance] = expf((float)-distance / VOTE_TEMPERATURE);
     resection_start(&search->resection, &map->camera);
 }
 
@@ -24,12 +29,6 @@ static void add_keyframe(struct map_search *search, const struct keypoints *keyp
     struct matches matches;
     matches_find(search->kernels->hamming, &search->map->keypoints[keyframe], keypoints, &matches);
     site_map_add_landmarks(search->map, keyframe, keypoints, &matches, &search->resection);
-}
-
-static struct fix solve_from(struct map_search *search, struct pose guess)
-{
-    const struct uncertain_pose prior = uncertain_around(guess, GUESS_METRES, GUESS_RADIANS);
-    return resection_solve(&search->resection, &prior);
 }
 
 struct fix map_search_near(struct map_search *search, const struct keypoints *keypoints, int name,
@@ -61,7 +60,7 @@ struct fix map_search_near(struct map_search *search, const struct keypoints *ke
                        search->resection.count < ENOUGH_MATCHES * (rank ? rank : 1);
          rank++)
         add_keyframe(search, keypoints, best[rank].keyframe);
-    return solve_from(search, guess);
+    return resection_solve_near(&search->resection, guess);
 }
 
 struct fix map_search_from(struct map_search *search, const struct keypoints *keypoints,
@@ -71,32 +70,75 @@ struct fix map_search_from(struct map_search *search, const struct keypoints *ke
     search->resection.count = 0;
     add_keyframe(search, keypoints, keyframe);
     guess.heading = resection_guess_heading(&search->resection);
-    return solve_from(search, guess);
+    return resection_solve_near(&search->resection, guess);
 }
 
-/* Verifies the keyframe from `first` to `last` that looks most like the view, if one is left. Its
- * stretch is then out of the running. */
-static void verify_best(struct map_search *search, const struct keypoints *keypoints, int first,
-                        int last)
+struct verification map_search_verify(const struct map_search *search,
+                                      const struct keypoints *keypoints, int keyframe)
+{
+    struct matches matches;
+    matches_find(search->kernels->hamming, &search->map->keypoints[keyframe], keypoints, &matches);
+    return matches_verify(&matches);
+}
+
+static int hamming_distance(const struct descriptor *a, const struct descriptor *b)
+{
+    uint64_t first[DESCRIPTOR_BYTES / 8], second[DESCRIPTOR_BYTES / 8];
+    int distance = 0;
+    memcpy(first, a, sizeof first);
+    memcpy(second, b, sizeof second);
+    for (size_t word = 0; word < COUNT_OF(first); word++)
+        distance += __builtin_popcountll(first[word] ^ second[word]);
+    return distance;
+}
+
+/* Takes the keyframe from `first` to `last` that looks most like the view, if one is left. Those
+ * within `reach` of it are then out of the running, so that the next is of another place. */
+static void add_candidate(struct map_search *search, const struct keypoints *keypoints, int first,
+                          int last, int reach)
 {
     const struct site_map *map = search->map;
     float *similarities = search->embeddings.similarities;
-    int best = MAX(first, 0);
-    for (int k = best + 1; k <= MIN(last, map->keyframe_count - 1); k++)
-        best = similarities[k] > similarities[best] ? k : best;
+    first = MAX(first, 0);
+    const int best =
+        first + vector_argmax(similarities + first, MIN(last + 1, map->keyframe_count) - first);
     if (isinf(similarities[best]))
         return;
-    struct matches matches;
-    matches_find(search->kernels->hamming, &map->keypoints[best], keypoints, &matches);
-    const struct map_match match = {best, similarities[best], matches_verify(&matches)};
-    int rank = search->match_count++;
-    for (; rank > 0 && match.verification.inliers > search->matches[rank - 1].verification.inliers;
-         rank--)
-        search->matches[rank] = search->matches[rank - 1];
-    search->matches[rank] = match;
-    const int reach = search->match_count > 8 ? 0 : STRETCH_REACH;
     for (int k = MAX(best - reach, 0); k <= MIN(best + reach, map->keyframe_count - 1); k++)
         similarities[k] = -INFINITY;
+    struct matches matches;
+    uint8_t *distances = search->distances[search->match_count];
+    matches_find(search->kernels->hamming, &map->keypoints[best], keypoints, &matches);
+    memset(distances, UNMATCHED, MAX_KEYPOINTS);
+    for (int m = 0; m < matches.count; m++)
+        distances[matches.now[m]] =
+            hamming_distance(&map->keypoints[best].descriptors[matches.then[m]],
+                             &keypoints->descriptors[matches.now[m]]);
+    search->matches[search->match_count++] = (struct map_match){.keyframe = best};
+}
+
+/* Soft assignment: a keypoint gives candidate i the share exp(-d_i / T) / (Σ exp(-d_j / T) + rest).
+ * What every floor of a building shows is thus split thinly, and what only one shows counts fully.
+ */
+static void count_votes(struct map_search *search)
+{
+    float totals[MAX_KEYPOINTS];
+    for (int k = 0; k < MAX_KEYPOINTS; k++)
+        totals[k] = search->weights[CHANCE_DISTANCE];
+    for (int c = 0; c < search->match_count; c++)
+        for (int k = 0; k < MAX_KEYPOINTS; k++)
+            totals[k] += search->weights[search->distances[c][k]];
+    for (int c = 0; c < search->match_count; c++)
+        for (int k = 0; k < MAX_KEYPOINTS; k++)
+            search->matches[c].votes += search->weights[search->distances[c][k]] / totals[k];
+}
+
+static int by_falling_votes(const void *a, const void *b)
+{
+    const struct map_match *first = a, *second = b;
+    return first->votes == second->votes  ? first->keyframe - second->keyframe
+           : first->votes < second->votes ? 1
+                                          : -1;
 }
 
 void map_search_anywhere(struct map_search *search, const struct keypoints *keypoints,
@@ -111,8 +153,12 @@ void map_search_anywhere(struct map_search *search, const struct keypoints *keyp
         if (!allowed[map->keyframes[k].map])
             search->embeddings.similarities[k] = -INFINITY;
     search->match_count = 0;
+    /* A few candidates are spread over the map; many cover each place from several views. */
+    const int reach = MIN(STRETCH_REACH, CANDIDATE_SPREAD / wanted);
     if (followed >= 0)
-        verify_best(search, keypoints, followed - STRETCH_REACH, followed + STRETCH_REACH);
-    for (int tried = 0; tried < MIN(wanted, MAX_MAP_MATCHES - 1); tried++)
-        verify_best(search, keypoints, 0, map->keyframe_count);
+        add_candidate(search, keypoints, followed - STRETCH_REACH, followed + STRETCH_REACH, reach);
+    for (int count = followed >= 0; count < MIN(wanted, MAX_CANDIDATES); count++)
+        add_candidate(search, keypoints, 0, map->keyframe_count, reach);
+    count_votes(search);
+    qsort(search->matches, search->match_count, sizeof *search->matches, by_falling_votes);
 }

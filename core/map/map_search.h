@@ -4,24 +4,25 @@
 #include "core/map/site_map.h"
 #include "core/matching/verification.h"
 
-enum { MAX_MAP_MATCHES = 32 };
+enum { MAX_CANDIDATES = 128 };
 
 /* A taught keyframe that was held against the view. */
 struct map_match {
     int keyframe;
-    float similarity; /* of the embeddings */
-    struct verification verification;
+    float votes; /* each keypoint splits one vote among the candidates that match it */
 };
 
 struct map_search {
     const struct site_map *map;
     const struct kernels *kernels;
     struct embedding_search embeddings;
-    struct resection resection; /* of the last fix */
+    float weights[UINT8_MAX + 1]; /* of a vote, by Hamming distance */
+    struct resection resection;   /* of the last fix */
 
-    /* Of the last map_search_anywhere(), by falling inliers. */
+    /* Of the last map_search_anywhere(), by falling votes. */
     int match_count;
-    struct map_match matches[MAX_MAP_MATCHES];
+    struct map_match matches[MAX_CANDIDATES];
+    uint8_t distances[MAX_CANDIDATES][MAX_KEYPOINTS]; /* Hamming, of each keypoint's match */
 };
 
 /* Borrows the map and the kernels. The caller checks the arena. */
@@ -33,11 +34,13 @@ void map_search_init(struct map_search *search, const struct site_map *map,
 struct fix map_search_near(struct map_search *search, const struct keypoints *keypoints, int name,
                            struct pose guess, double *nearest);
 
-/* Verifies the `wanted` keyframes that look most like the view, each from another stretch of the
- * route, and the keyframe `followed` or one beside it, unless that is negative. `name` is the map
- * that the robot says it is in. */
+/* Matches the view with the `wanted` keyframes that look most like it. One of them is `followed` or
+ * beside it, unless that is negative. `name` is the map that the robot says it is in. */
 void map_search_anywhere(struct map_search *search, const struct keypoints *keypoints,
                          const float *embedding, const char *name, int followed, int wanted);
+
+struct verification map_search_verify(const struct map_search *search,
+                                      const struct keypoints *keypoints, int keyframe);
 
 /* Resects the view against one keyframe with a pose, with no guess. */
 struct fix map_search_from(struct map_search *search, const struct keypoints *keypoints,

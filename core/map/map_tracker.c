@@ -1,26 +1,40 @@
 #include "core/map/map_tracker.h"
 
 #include <math.h>
-#include <string.h>
 
-/* Inliers of a fix: the fewest that confirm a predicted pose, and as many as prove a new one. */
-#define CONFIRMING_INLIERS 16
-#define PROVING_INLIERS 32
-#define SURE_INLIERS 25
+/* Inliers of a fix: the fewest that confirm a predicted pose; as many as prove a new one; and as
+ * many as make it needless to look further. */
+#define CONFIRMING_INLIERS 14
+#define PROVING_INLIERS 28
+#define SURE_INLIERS 40
+
 /* A rival place with this share of the inliers leaves a fix no evidence. */
 #define RIVAL_SHARE 0.75
 #define SAME_PLACE_METRES 3.0
-#define CANDIDATES 3
 
-/* Landmarks share their keyframe's errors, so a fix is this many times less sure than it says. */
-#define FIX_SIGMA_FACTOR 2.0
+/* Metres of a fix's standard deviation: at a view distance of 1, growing as its square, since
+ * errors in the landmarks' scale count for more; and with SURE_INLIERS, falling as their square. */
+#define FAR_VIEW_SIGMA 0.15
+#define WEAK_FIX_SIGMA 0.07
 
-/* The position's standard deviation at which the robot is lost. */
-#define LOST_METRES_BY_CAMERA 0.45
-#define LOST_METRES_BY_ODOMETRY 2.0
+/* A verified keyframe is resected only if its inliers, times this, exceed those of the tracked fix.
+ */
+#define INLIER_MARGIN 1.5
 
+/* A keyframe within this view distance ought to match. */
 #define EXPECTED_VIEW 1.0
-#define DOUBT_PER_METRE 0.3
+
+/* The focal length is tried this much longer or shorter, at every so many fixes, and kept if that
+ * gives this many times the inliers. */
+#define ZOOM_STEP 1.07
+#define ZOOM_GAIN 1.05
+enum { FIXES_BETWEEN_TRIES = 10 };
+
+struct finding {
+    int inliers; /* 0 if there is no fix */
+    double view_distance;
+    struct pose_measurement measurement;
+};
 
 struct map_tracker *map_tracker_new(const struct site_map *map, const struct kernels *kernels,
                                     struct arena *arena)
@@ -30,57 +44,63 @@ struct map_tracker *map_tracker_new(const struct site_map *map, const struct ker
         return NULL;
     tracker->map = map;
     map_search_init(&tracker->search, map, kernels, arena);
-    resection_start(&tracker->visual_odometry, &map->camera);
+    tracker->camera = map->camera;
+    tracker->zoom_step = ZOOM_STEP;
+    navigator_init(&tracker->navigator, kernels, &tracker->camera);
     map_tracker_reset(tracker);
     return arena->failed ? NULL : tracker;
 }
 
 void map_tracker_reset(struct map_tracker *tracker)
 {
-    tracker->egomotion.has_previous = tracker->egomotion.has_view = false;
-    tracker->egomotion.velocity = (struct pose){0};
-    tracker->filter = (struct pose_filter){0};
+    navigator_reset(&tracker->navigator);
+    tracker->search.match_count = 0;
+    tracker->verification = (struct verification){0};
     tracker->followed = -1;
 }
 
-static int name_index(const struct site_map *map, const char *name)
+/* `rival` is the share of the inliers that the best other place had. */
+static struct finding fix_near(struct map_tracker *tracker, const struct keypoints *keypoints,
+                               int name, struct pose guess, double rival)
 {
-    int index = 0;
-    while (strcmp(map->names[index], name) != 0)
-        index++;
-    return index;
+    const struct site_map *map = tracker->map;
+    struct finding finding = {0};
+    struct fix fix =
+        map_search_near(&tracker->search, keypoints, name, guess, &finding.view_distance);
+    if (fix.landmarks < CONFIRMING_INLIERS)
+        return finding;
+    const double weakness = (double)SURE_INLIERS / fix.landmarks;
+    fix_widen(&fix,
+              hypot(FAR_VIEW_SIGMA * finding.view_distance * finding.view_distance,
+                    WEAK_FIX_SIGMA * weakness * weakness),
+              0);
+    const double chance = fmax(CONFIRMING_INLIERS, fix.landmarks * rival / RIVAL_SHARE);
+    finding.inliers = fix.landmarks;
+    finding.measurement = (struct pose_measurement){
+        .map = map->names[name],
+        .pose = fix.pose,
+        .map_error = {map->quality.position_sigma, map->quality.heading_sigma},
+        .is_repeated = tracker->navigator.is_parked,
+        .evidence = (fix.landmarks - chance) / (PROVING_INLIERS - CONFIRMING_INLIERS)};
+    return finding;
 }
 
-static struct pose_measurement measurement_of(const struct site_map *map, int name, struct fix fix,
-                                              int rival_inliers)
+/* Another robot's lens may be longer or shorter than the teacher's, which a fix would mistake for
+ * standing nearer or further. So the focal length climbs to where most landmarks fit. */
+static void try_zoom(struct map_tracker *tracker, const struct keypoints *keypoints, int name,
+                     struct pose guess)
 {
-    for (int i = 0; i < 3; i++)
-        for (int j = 0; j < 3; j++)
-            fix.pose.covariance[i][j] *= FIX_SIGMA_FACTOR * FIX_SIGMA_FACTOR;
-    const double chance = fmax(CONFIRMING_INLIERS, rival_inliers / RIVAL_SHARE);
-    return (struct pose_measurement){.map = map->names[name],
-                                     .pose = fix.pose,
-                                     .position_sigma = map->quality.position_sigma,
-                                     .heading_sigma = map->quality.heading_sigma,
-                                     .evidence = (fix.inliers - chance) /
-                                                 (PROVING_INLIERS - CONFIRMING_INLIERS)};
-}
-
-struct finding {
-    int inliers; /* 0 if there is no fix */
-    struct pose_measurement measurement;
-};
-
-static struct finding track(struct map_tracker *tracker, const struct keypoints *keypoints,
-                            const struct hypothesis *hypothesis, const struct step *step,
-                            double *nearest)
-{
-    const int name = name_index(tracker->map, hypothesis->map);
-    const struct fix fix =
-        map_search_near(&tracker->search, keypoints, name,
-                        pose_compose(hypothesis->pose.mean, step->motion.mean), nearest);
-    return (struct finding){fix.inliers >= CONFIRMING_INLIERS ? fix.inliers : 0,
-                            measurement_of(tracker->map, name, fix, 0)};
+    struct map_search *search = &tracker->search;
+    const int own = map_search_near(search, keypoints, name, guess, &(double){0}).landmarks;
+    search->resection.own_lens.focal = tracker->camera.focal * tracker->zoom_step;
+    const int tried = map_search_near(search, keypoints, name, guess, &(double){0}).landmarks;
+    if (tried >= SURE_INLIERS && tried > ZOOM_GAIN * own) {
+        tracker->camera.focal *= tracker->zoom_step;
+    } else {
+        tracker->zoom_step = 1 / tracker->zoom_step;
+        tracker->fixes_to_next_try = FIXES_BETWEEN_TRIES;
+    }
+    search->resection.own_lens.focal = tracker->camera.focal;
 }
 
 static bool is_elsewhere(const struct map_keyframe *a, const struct map_keyframe *b)
@@ -88,73 +108,74 @@ static bool is_elsewhere(const struct map_keyframe *a, const struct map_keyframe
     return !b->has_pose || a->map != b->map || pose_distance(a->pose, b->pose) > SAME_PLACE_METRES;
 }
 
+/* From the best of the keyframes that a search of the whole map has verified. */
 static struct finding relocalise(struct map_tracker *tracker, const struct keypoints *keypoints)
 {
     struct map_search *search = &tracker->search;
     const struct map_match *best = search->matches;
-    const struct map_keyframe *keyframe = &tracker->map->keyframes[best->keyframe];
-    if (!search->match_count || best->verification.inliers < 6 || !keyframe->has_pose)
+    const struct map_keyframe *keyframes = tracker->map->keyframes,
+                              *own = &keyframes[best->keyframe];
+    if (2 * tracker->verification.inliers < CONFIRMING_INLIERS || !own->has_pose)
         return (struct finding){0};
-    struct fix fix = map_search_from(search, keypoints, best->keyframe);
-    if (fix.inliers >= CONFIRMING_INLIERS / 2)
-        fix = map_search_near(search, keypoints, keyframe->map, fix.pose.mean, &(double){0});
-    int rival = 0;
-    for (const struct map_match *other = best + search->match_count - 1; other > best; other--)
-        if (is_elsewhere(keyframe, &tracker->map->keyframes[other->keyframe]))
-            rival = fix.inliers * other->verification.inliers / best->verification.inliers;
-    return (struct finding){fix.inliers >= CONFIRMING_INLIERS ? fix.inliers : 0,
-                            measurement_of(tracker->map, keyframe->map, fix, rival)};
+    const struct map_match *other = best + 1, *end = best + search->match_count;
+    while (other < end && !is_elsewhere(own, &keyframes[other->keyframe]))
+        other++;
+    const double rival =
+        other < end ? (double)map_search_verify(search, keypoints, other->keyframe).inliers /
+                          tracker->verification.inliers
+                    : 0;
+    const struct pose rough = map_search_from(search, keypoints, best->keyframe).pose.mean;
+    return fix_near(tracker, keypoints, own->map, rough, rival);
+}
+
+static void search_anywhere(struct map_tracker *tracker, const struct keypoints *keypoints,
+                            const struct frame *frame, const float *embedding, int candidates)
+{
+    struct map_search *search = &tracker->search;
+    map_search_anywhere(search, keypoints, embedding, frame->map, tracker->followed, candidates);
+    if (search->match_count)
+        tracker->verification = map_search_verify(search, keypoints, search->matches->keyframe);
+    const bool matched = tracker->verification.inliers >= CONFIRMING_INLIERS;
+    tracker->followed = matched ? search->matches->keyframe : -1;
 }
 
 void map_tracker_step(struct map_tracker *tracker, const struct sighting *sighting,
-                      const struct frame *frame, const float *embedding, struct location *location)
+                      const struct frame *frame, const float *embedding, int candidates,
+                      struct location *location)
 {
-    struct egomotion *egomotion = &tracker->egomotion;
-    struct pose_filter *filter = &tracker->filter;
-    if (egomotion->has_previous && frame_is_cut(&egomotion->previous, frame))
-        map_tracker_reset(tracker);
-    pose_filter_enter_map(filter, frame->map);
-    const struct keypoints *keypoints = sighting->usable ? &sighting->view.keypoints : NULL;
-    struct step step = egomotion_predict(egomotion, frame);
-    struct finding finding = {0};
-    const struct resection *solved = NULL;
-    double nearest = INFINITY;
-    bool continues = true;
+    struct navigator *navigator = &tracker->navigator;
+    const struct keypoints *keypoints = &sighting->view.keypoints;
+    struct finding finding = {.view_distance = INFINITY};
+    struct uncertain_pose predicted;
+    const bool is_located = navigator_predict(navigator, frame, &predicted);
+    navigator_begin(navigator, sighting, frame);
+    if (sighting->unchanged && navigator->is_parked && navigator->egomotion.has_view) {
+        navigator_repeat(navigator, location);
+        return;
+    }
+    tracker->keypoint_count = sighting->usable ? keypoint_count(keypoints) : 0;
     tracker->search.match_count = 0;
-    if (keypoints && filter->believed.exists)
-        finding = track(tracker, keypoints, &filter->believed, &step, &nearest);
-    if (finding.inliers)
-        solved = &tracker->search.resection;
-    if (keypoints && finding.inliers < SURE_INLIERS) {
-        if (egomotion->has_view && (filter->believed.exists || filter->challenger.exists)) {
-            continues = egomotion_observe(egomotion, tracker->search.kernels,
-                                          &tracker->visual_odometry, keypoints, &step);
-            solved = continues ? &tracker->visual_odometry : NULL;
+    tracker->verification = (struct verification){0};
+    if (sighting->usable && is_located) {
+        const int name = site_map_name_index(tracker->map, navigator->filter.believed.map);
+        if (--tracker->fixes_to_next_try < 0)
+            try_zoom(tracker, keypoints, name, predicted.mean);
+        finding = fix_near(tracker, keypoints, name, predicted.mean, 0);
+    }
+    const bool expected = finding.view_distance < EXPECTED_VIEW;
+    if (finding.inliers >= SURE_INLIERS) {
+        navigator->solved = &tracker->search.resection;
+        tracker->followed = -1;
+    } else if (sighting->usable) {
+        navigator_look_back(navigator);
+        search_anywhere(tracker, keypoints, frame, embedding, candidates);
+        const bool may_be_better = tracker->verification.inliers * INLIER_MARGIN > finding.inliers;
+        const struct finding found = may_be_better ? relocalise(tracker, keypoints) : finding;
+        if (found.inliers > finding.inliers) {
+            finding = found;
+            if (found.inliers >= SURE_INLIERS || !navigator->solved || !is_located)
+                navigator->solved = &tracker->search.resection;
         }
-        map_search_anywhere(&tracker->search, keypoints, embedding, frame->map, tracker->followed,
-                            CANDIDATES);
-        const struct finding found = relocalise(tracker, keypoints);
-        if (found.inliers > finding.inliers)
-            finding = found, solved = &tracker->search.resection;
     }
-    pose_filter_move(filter, &step.motion,
-                     step.by_odometry ? LOST_METRES_BY_ODOMETRY : LOST_METRES_BY_CAMERA);
-    struct pose correction = {0};
-    finding.measurement.seconds = frame->seconds;
-    if (!finding.inliers || !hypothesis_explains(&filter->believed, &finding.measurement)) {
-        const double metres = hypot(step.motion.mean.x, step.motion.mean.y);
-        double doubt = keypoints && nearest < EXPECTED_VIEW ? DOUBT_PER_METRE * metres : 0;
-        if (!continues)
-            doubt += step.by_odometry ? 0.5 : 1;
-        filter->doubt += doubt;
-        filter->believed.exists &= filter->doubt < 1;
-        if (!finding.inliers)
-            pose_filter_miss(filter, 0);
-    }
-    if (finding.inliers)
-        correction = pose_filter_measure(filter, &finding.measurement);
-    egomotion_learn(egomotion, &step, correction);
-    egomotion_advance(egomotion, frame, keypoints, solved);
-    pose_filter_report(filter, tracker->map->quality.position_sigma,
-                       tracker->map->quality.heading_sigma, frame->seconds, location);
+    navigator_end(navigator, finding.inliers ? &finding.measurement : NULL, expected, location);
 }

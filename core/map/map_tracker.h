@@ -3,17 +3,18 @@
 #pragma once
 
 #include "core/map/map_search.h"
-#include "core/motion/front_end.h"
-#include "core/pose/egomotion.h"
-#include "core/pose/pose_filter.h"
+#include "core/pose/navigator.h"
 
 struct map_tracker {
     const struct site_map *map;
     struct map_search search;
-    struct egomotion egomotion;
-    struct resection visual_odometry;
-    struct pose_filter filter;
-    int followed; /* the keyframe that the last frame matched, or -1 */
+    struct navigator navigator;
+    struct camera_model camera; /* the map's, with the focal length of the lens that is in use */
+    double zoom_step;           /* the factor to try it with next */
+    int fixes_to_next_try;
+    struct verification verification; /* of the best match of this frame's search, if it had one */
+    int keypoint_count;               /* of this frame */
+    int followed;                     /* the keyframe that the last search matched best, or -1 */
 };
 
 /* Borrows the map, which has keyframes, and the kernels. NULL when the arena has failed. */
@@ -21,6 +22,8 @@ struct map_tracker *map_tracker_new(const struct site_map *map, const struct ker
                                     struct arena *arena);
 void map_tracker_reset(struct map_tracker *tracker);
 
-/* `embedding` is the frame's, at unit length. */
+/* `embedding` is the frame's, at unit length. A search of the whole map verifies `candidates`
+ * keyframes. */
 void map_tracker_step(struct map_tracker *tracker, const struct sighting *sighting,
-                      const struct frame *frame, const float *embedding, struct location *location);
+                      const struct frame *frame, const float *embedding, int candidates,
+                      struct location *location);

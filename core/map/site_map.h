@@ -19,7 +19,9 @@ struct map_keyframe {
 struct route_point {
     double x, y;
     float heading;
-    int16_t room, map;
+    int16_t room;
+    uint8_t map;
+    uint8_t is_end; /* the first or last of an unbroken stretch */
 };
 
 /* An inverse depth and its standard deviation, in 1 / DEPTH_STEPS per metre. */
@@ -49,10 +51,14 @@ struct site_map {
 };
 
 struct packed_depth depth_pack(struct inverse_depth depth);
+struct inverse_depth depth_unpack(struct packed_depth packed);
 
 /* Matches `now` with a keyframe that has a pose, and adds its landmarks to the resection. */
 void site_map_add_landmarks(const struct site_map *map, int keyframe, const struct keypoints *now,
                             const struct matches *matches, struct resection *resection);
+
+/* `name` is one of the map's. */
+int site_map_name_index(const struct site_map *map, const char *name);
 
 /* How far a view from `pose` is from a keyframe's: 1 for a metre, or for 30 degrees. */
 double site_map_view_distance(const struct site_map *map, int keyframe, struct pose pose);

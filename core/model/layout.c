@@ -120,7 +120,13 @@ static void transfer_hmm(struct archive *archive, struct hmm *hmm, int room_coun
     archive_floats(archive, &hmm->jump_rates, room_count * room_count, 0);
     ARCHIVE_ARRAY(archive, hmm->rooms, hmm->state_count);
     for (int p = 0; p < hmm->state_count && !archive->failed; p++)
-        archive_require(archive, hmm->rooms[p] < room_count, "a place's room");
+        archive_require(archive, hmm->rooms[p] < room_count, "a state's room");
+    if (archive->version < 2)
+        return;
+    ARCHIVE_ARRAY(archive, hmm->aliased, hmm->state_count);
+    ARCHIVE_ARRAY(archive, hmm->alias_groups, room_count);
+    for (int room = 0; room < room_count && !archive->failed; room++)
+        archive_require(archive, hmm->alias_groups[room] < room_count, "a room's alias");
 }
 
 bool model_transfer(struct archive *archive, struct model *model)

@@ -21,8 +21,7 @@ void embedding_table_transfer(struct archive *archive, struct embedding_table *t
 static bool is_placed(const struct site_map *map, int room_count, struct route_point point)
 {
     return fabs(point.x) < FARTHEST && fabs(point.y) < FARTHEST && fabsf(point.heading) < 4 &&
-           point.room >= NO_ROOM && point.room < room_count && point.map >= 0 &&
-           point.map < map->name_count;
+           point.room >= NO_ROOM && point.room < room_count && point.map < map->name_count;
 }
 
 static bool are_sound(const struct keypoints *keypoints)
@@ -39,9 +38,12 @@ static void check(struct archive *archive, const struct site_map *map, int room_
     int posed = 0;
     for (int k = 0; k < map->keyframe_count && !archive->failed; k++) {
         const struct map_keyframe *keyframe = &map->keyframes[k];
-        const struct route_point point = {keyframe->pose.x, keyframe->pose.y,
-                                          keyframe->pose.heading, keyframe->room, keyframe->map};
-        archive_require(archive, is_placed(map, room_count, point) && are_sound(&map->keypoints[k]),
+        const struct route_point point = {keyframe->pose.x,       keyframe->pose.y,
+                                          keyframe->pose.heading, keyframe->room,
+                                          keyframe->map,          false};
+        archive_require(archive,
+                        is_placed(map, room_count, point) && keyframe->map == point.map &&
+                            are_sound(&map->keypoints[k]),
                         "a keyframe");
         posed += keyframe->has_pose != 0;
     }

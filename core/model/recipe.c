@@ -45,7 +45,7 @@ static const struct {
     {"bovw", "the paper's other baseline: one bag of visual words", {"gamma=0", "pyramid=1x1"}},
     {"crl",
      "local relational strings of the whole image, for textures",
-     {"channels=crl", "pyramid=1x1", "shift=0", "invariance=none", "reject=none"}},
+     {"channels=crl", "pyramid=1x1", "shift=0", "invariance=none", "loss=squared", "reject=none"}},
 };
 
 bool recipe_listed(int index, const char **name, const char **help)
@@ -73,6 +73,19 @@ bool recipe_named(struct recipe *recipe, const char *name, struct error *error)
     for (size_t r = 0; r < COUNT_OF(recipes); r++)
         fail(error, "%s%s %s", error->message, r ? "," : "", recipes[r].name);
     return false;
+}
+
+struct recipe recipe_for_mount(const struct recipe *recipe)
+{
+    struct recipe adapted = *recipe;
+    if (recipe->camera.mount != MOUNT_FORWARD)
+        adapted.keyframes = 0;
+    if (recipe->camera.mount == MOUNT_UP) {
+        adapted.features.pyramid = (struct pyramid){1, {{1, 1, 1}}};
+        adapted.invariances |= 1 << INVARIANCE_ROTATION;
+        adapted.invariances &= ~(1 << INVARIANCE_MIRROR);
+    }
+    return adapted;
 }
 
 enum region recipe_training_region(const struct recipe *recipe)

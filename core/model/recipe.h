@@ -35,7 +35,8 @@ struct recipe {
     double gamma;      /* γ, or NAN to choose by the share of labels */
     int tangent_scale; /* enum tangent_scale */
     int unit_length;
-    double cost; /* C */
+    double cost;      /* C */
+    int squared_loss; /* the SVM's 2-norm soft margin, not the 1-norm */
     int spread_labels;
     int places;
     int keyframes;
@@ -54,6 +55,10 @@ enum region recipe_live_region(const struct recipe *recipe);
 
 /* γ, with the choice made where the recipe leaves it open. */
 double recipe_gamma(const struct recipe *recipe, double labelled_share);
+
+/* The recipe as it is trained for its mount. A camera that looks up must know a room at any roll,
+ * so it pools the whole picture and learns from rotations. Only a forward one has a map. */
+struct recipe recipe_for_mount(const struct recipe *recipe);
 
 bool recipe_named(struct recipe *recipe, const char *name, struct error *error);
 /* Applies "key=value", as given to --set. */

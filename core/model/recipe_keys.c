@@ -64,6 +64,9 @@ static const struct key keys[] = {
     {"unit_length", FIELD(unit_length), ONE_OF, .choices = {"no", "yes"},
      .help = "scale each whitened vector to length 1 before the SVM"},
     {"c", FIELD(cost), NUMBER, 1e-4, 1e5, .help = "the SVM's cost of a margin violation"},
+    {"loss", FIELD(squared_loss), ONE_OF, .choices = {"hinge", "squared"},
+     .help =
+         "what a margin violation costs: its size (the 1-norm SVM), or its square (the 2-norm)"},
     {"spread_labels", FIELD(spread_labels), ONE_OF, .choices = {"no", "yes"},
      .help = "give unlabelled frames the rooms of their neighbours in time and appearance"},
     {"places", FIELD(places), WHOLE_NUMBER, 0, MAX_HMM_STATES,

@@ -69,9 +69,12 @@ bool egomotion_observe(const struct egomotion *egomotion, const struct kernels *
     if (fix.inliers < FEWEST_INLIERS)
         return false;
     if (!step->by_odometry) {
-        const double root = sqrt(hypot(fix.pose.mean.x, fix.pose.mean.y));
+        /* The variances of the steps add up to (c D)² over the distance D. */
+        const double metres = hypot(fix.pose.mean.x, fix.pose.mean.y);
         const struct uncertain_pose drift = uncertain_around(
-            (struct pose){0}, VISUAL_METRES_PER_METRE * root, VISUAL_RADIANS_PER_METRE * root);
+            (struct pose){0},
+            VISUAL_METRES_PER_METRE * sqrt(metres * (2 * egomotion->drifting_metres + metres)),
+            VISUAL_RADIANS_PER_METRE * sqrt(metres));
         step->motion = uncertain_compose(&fix.pose, &drift);
     }
     return true;

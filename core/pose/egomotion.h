@@ -10,7 +10,8 @@ struct egomotion {
     struct frame previous;
     struct keypoints keypoints; /* of the previous frame */
     struct inverse_depth depths[MAX_KEYPOINTS];
-    struct pose velocity;               /* per second, in the robot's own frame */
+    struct pose velocity;   /* per second, in the robot's own frame */
+    double drifting_metres; /* by visual odometry, since depths last came from the map */
     double scale_error, turn_per_metre; /* the odometry's biases, as the fixes have shown them */
 };
 

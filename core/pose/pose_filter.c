@@ -1,5 +1,6 @@
 #include "core/pose/pose_filter.h"
 
+#include "core/base/numbers.h"
 #include "core/pose/cholesky.h"
 
 #include <math.h>
@@ -9,15 +10,15 @@
 #define GATE 16.0 /* χ² with three degrees of freedom, passed 999 times in 1000 */
 /* The share of the map's error that changes from one fix to the next. */
 #define SHARE_OF_MAP_ERROR 0.5
-#define EVIDENCE_KEPT 0.7    /* by a challenger, over a frame that does not confirm it */
-#define EVIDENCE_TO_OUST 2.0 /* no single fix has this much */
-#define MOST_EVIDENCE 1.0
+#define EVIDENCE_KEPT 0.7      /* by a challenger, over a frame that does not confirm it */
+#define DOUBT_PER_EVIDENCE 0.5 /* so no single fix ousts the believed pose */
+#define LEAST_EVIDENCE 0.1
 
-static void add_map_error(double covariance[3][3], double position_sigma, double heading_sigma)
+static void add_map_error(double covariance[3][3], struct map_error error, double share)
 {
-    covariance[0][0] += position_sigma * position_sigma;
-    covariance[1][1] += position_sigma * position_sigma;
-    covariance[2][2] += heading_sigma * heading_sigma;
+    covariance[0][0] += share * share * error.metres * error.metres;
+    covariance[1][1] += share * share * error.metres * error.metres;
+    covariance[2][2] += share * share * error.radians * error.radians;
 }
 
 static void move(struct hypothesis *hypothesis, const struct uncertain_pose *motion, double limit)
@@ -45,12 +46,12 @@ static bool innovate(const struct hypothesis *hypothesis, const struct pose_meas
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)
             inverse[i][j] = hypothesis->pose.covariance[i][j] + measured->pose.covariance[i][j];
-    add_map_error(inverse, share * measured->position_sigma, share * measured->heading_sigma);
+    add_map_error(inverse, measured->map_error, share);
     return cholesky_invert(*inverse, 3, *inverse);
 }
 
-bool hypothesis_explains(const struct hypothesis *hypothesis,
-                         const struct pose_measurement *measurement)
+static bool explains(const struct hypothesis *hypothesis,
+                     const struct pose_measurement *measurement)
 {
     double innovation[3], inverse[3][3], weighted[3];
     if (!hypothesis->exists || strcmp(hypothesis->map, measurement->map) != 0 ||
@@ -85,45 +86,53 @@ static void update(struct hypothesis *hypothesis, const struct pose_measurement 
 static void challenge(struct pose_filter *filter, const struct pose_measurement *measurement)
 {
     struct hypothesis *challenger = &filter->challenger;
-    if (hypothesis_explains(challenger, measurement)) {
+    if (explains(challenger, measurement)) {
         update(challenger, measurement);
     } else {
         *challenger = (struct hypothesis){.exists = true, .pose = measurement->pose};
         snprintf(challenger->map, sizeof challenger->map, "%s", measurement->map);
-        add_map_error(challenger->pose.covariance, SHARE_OF_MAP_ERROR * measurement->position_sigma,
-                      SHARE_OF_MAP_ERROR * measurement->heading_sigma);
+        add_map_error(challenger->pose.covariance, measurement->map_error, SHARE_OF_MAP_ERROR);
     }
-    challenger->evidence += fmin(measurement->evidence, MOST_EVIDENCE);
+    challenger->evidence =
+        fmin(measurement->evidence, 1) + (measurement->is_repeated ? 0 : challenger->evidence);
     challenger->exists = challenger->evidence > 0;
 }
 
-struct pose pose_filter_measure(struct pose_filter *filter,
-                                const struct pose_measurement *measurement)
+static void note_fix(struct pose_filter *filter, const struct pose_measurement *measurement,
+                     double seconds)
 {
-    struct pose correction = {0};
-    if (hypothesis_explains(&filter->believed, measurement)) {
-        const struct pose before = filter->believed.pose.mean;
-        update(&filter->believed, measurement);
-        correction = pose_between(before, filter->believed.pose.mean);
-    } else {
-        challenge(filter, measurement);
-        if (filter->challenger.evidence < (filter->believed.exists ? EVIDENCE_TO_OUST : 1))
-            return correction;
-        filter->believed = filter->challenger;
-    }
     filter->challenger.exists = false;
     filter->doubt = 0;
     filter->has_fixed = true;
-    filter->fix_seconds = measurement->seconds;
-    return correction;
+    filter->fix_seconds = seconds;
+    filter->map_error = measurement->map_error;
 }
 
-void pose_filter_miss(struct pose_filter *filter, double doubt)
+struct pose pose_filter_measure(struct pose_filter *filter,
+                                const struct pose_measurement *measurement, double doubt,
+                                double seconds)
 {
-    filter->doubt += doubt;
-    filter->believed.exists &= filter->doubt < 1;
-    filter->challenger.evidence *= EVIDENCE_KEPT;
-    filter->challenger.exists &= filter->challenger.evidence > 0.1;
+    struct hypothesis *believed = &filter->believed, *challenger = &filter->challenger;
+    if (measurement && explains(believed, measurement)) {
+        const struct pose before = believed->pose.mean;
+        update(believed, measurement);
+        note_fix(filter, measurement, seconds);
+        return pose_between(before, believed->pose.mean);
+    }
+    filter->doubt +=
+        doubt + (measurement ? DOUBT_PER_EVIDENCE * CLAMP(measurement->evidence, 0, 1) : 0);
+    believed->exists &= filter->doubt < 1;
+    if (!measurement) {
+        challenger->evidence *= EVIDENCE_KEPT;
+        challenger->exists &= challenger->evidence > LEAST_EVIDENCE;
+        return (struct pose){0};
+    }
+    challenge(filter, measurement);
+    if (challenger->evidence >= 1 && !believed->exists) {
+        *believed = *challenger;
+        note_fix(filter, measurement, seconds);
+    }
+    return (struct pose){0};
 }
 
 void pose_filter_enter_map(struct pose_filter *filter, const char *map)
@@ -132,8 +141,7 @@ void pose_filter_enter_map(struct pose_filter *filter, const char *map)
     filter->challenger.exists &= map_names_allow(map, filter->challenger.map);
 }
 
-void pose_filter_report(const struct pose_filter *filter, double position_sigma,
-                        double heading_sigma, double seconds, struct location *location)
+void pose_filter_report(const struct pose_filter *filter, double seconds, struct location *location)
 {
     *location = (struct location){
         .located = filter->believed.exists,
@@ -142,5 +150,5 @@ void pose_filter_report(const struct pose_filter *filter, double position_sigma,
         return;
     memcpy(location->map, filter->believed.map, sizeof location->map);
     location->pose = filter->believed.pose;
-    add_map_error(location->pose.covariance, position_sigma, heading_sigma);
+    add_map_error(location->pose.covariance, filter->map_error, 1);
 }

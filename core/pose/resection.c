@@ -30,7 +30,7 @@ static struct vector3 unit(struct vector3 a)
 void resection_start(struct resection *resection, const struct camera_model *camera)
 {
     resection->camera = camera;
-    resection->lens = unprojection_of(camera);
+    resection->own_lens = resection->lens = unprojection_of(camera);
     resection->count = 0;
 }
 
@@ -46,7 +46,7 @@ void resection_add(struct resection *resection, const struct posed_view *then,
         const struct vector3 from = unproject(&resection->lens, then->keypoints->positions[a]);
         resection->items[resection->count++] = (struct correspondence){
             .from = vector3_turn(unit(from), cosine, sine, 0, 0),
-            .to = unit(unproject(&resection->lens, now->positions[b])),
+            .to = unit(unproject(&resection->own_lens, now->positions[b])),
             .origin_x = centre.x - resection->anchor.x,
             .origin_y = centre.y - resection->anchor.y,
             .depth = then->depths ? then->depths[a] : UNKNOWN_DEPTH,
@@ -134,22 +134,24 @@ static struct normal_equations linearise(struct resection *resection, const doub
     return sums;
 }
 
-static int count_inliers(const struct resection *resection)
+static void count_inliers(const struct resection *resection, struct fix *fix)
 {
-    bool counted[MAX_KEYPOINTS] = {0};
-    int inliers = 0;
+    bool is_inlier[MAX_KEYPOINTS] = {0}, is_landmark[MAX_KEYPOINTS] = {0};
     for (int i = 0; i < resection->count; i++) {
         const struct correspondence *item = &resection->items[i];
-        inliers += item->is_inlier && !counted[item->now];
-        counted[item->now] |= item->is_inlier;
+        is_inlier[item->now] |= item->is_inlier;
+        is_landmark[item->now] |= item->is_inlier && depth_is_known(item->depth);
     }
-    return inliers;
+    for (int k = 0; k < MAX_KEYPOINTS; k++) {
+        fix->inliers += is_inlier[k];
+        fix->landmarks += is_landmark[k];
+    }
 }
 
 struct fix resection_solve(struct resection *resection, const struct uncertain_pose *prior)
 {
     const struct camera_model *camera = resection->camera;
-    const struct fix failed = {*prior, 0};
+    const struct fix failed = {.pose = *prior};
     struct uncertain_pose centre =
         uncertain_compose(prior, &(struct uncertain_pose){.mean = {camera->x, camera->y, 0}});
     double information[UNKNOWNS][UNKNOWNS] = {0}, covariance[UNKNOWNS][UNKNOWNS];
@@ -186,7 +188,22 @@ struct fix resection_solve(struct resection *resection, const struct uncertain_p
                                 state[HEADING]};
     for (int i = 0; i < 3; i++)
         memcpy(centre.covariance[i], covariance[i], sizeof centre.covariance[i]);
-    return (struct fix){
-        uncertain_compose(&centre, &(struct uncertain_pose){.mean = {-camera->x, -camera->y, 0}}),
-        count_inliers(resection)};
+    struct fix fix = {.pose = uncertain_compose(
+                          &centre, &(struct uncertain_pose){.mean = {-camera->x, -camera->y, 0}})};
+    count_inliers(resection, &fix);
+    return fix;
+}
+
+struct fix resection_solve_near(struct resection *resection, struct pose guess)
+{
+    const struct uncertain_pose prior = uncertain_around(guess, 1, 0.5);
+    return resection_solve(resection, &prior);
+}
+
+void fix_widen(struct fix *fix, double metres, double radians)
+{
+    const struct uncertain_pose added = uncertain_around(fix->pose.mean, metres, radians);
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            fix->pose.covariance[i][j] = 4 * fix->pose.covariance[i][j] + added.covariance[i][j];
 }

@@ -16,6 +16,11 @@ struct inverse_depth {
     float mean, variance;
 };
 
+static inline bool depth_is_known(struct inverse_depth depth)
+{
+    return depth.variance < 0.15f * 0.15f;
+}
+
 #define UNKNOWN_DEPTH ((struct inverse_depth){0.25f, 4.0f})
 
 enum { MAX_CORRESPONDENCES = 3 * MAX_KEYPOINTS };
@@ -43,7 +48,8 @@ static inline struct inverse_depth correspondence_depth_now(const struct corresp
 
 struct resection {
     const struct camera_model *camera;
-    struct unprojection lens;
+    struct unprojection lens,
+        own_lens;       /* the keyframes', and the camera's own: alike at the start */
     struct pose anchor; /* the first keyframe's centre: floats hold only offsets from it */
     int count;
     struct correspondence items[MAX_CORRESPONDENCES];
@@ -59,6 +65,7 @@ struct posed_view {
 struct fix {
     struct uncertain_pose pose; /* the robot's */
     int inliers;                /* distinct keypoints of the camera's own view */
+    int landmarks;              /* those with a known depth, which alone give a scale */
 };
 
 void resection_start(struct resection *resection, const struct camera_model *camera);
@@ -73,3 +80,10 @@ double resection_guess_heading(const struct resection *resection);
 /* Robust Gauss-Newton from the prior's mean, for x, y, heading and a small tilt. The fix includes
  * the prior. It has no inliers if the solver failed. */
 struct fix resection_solve(struct resection *resection, const struct uncertain_pose *prior);
+
+/* The same with a prior so weak that the fix owes nothing to the guess. */
+struct fix resection_solve_near(struct resection *resection, struct pose guess);
+
+/* Landmarks share errors, which the solver takes for independent. This doubles a fix's standard
+ * deviations, and adds those given. */
+void fix_widen(struct fix *fix, double metres, double radians);

@@ -1,8 +1,6 @@
 #include "core/rooms/room_filter.h"
 
-#include "core/base/limits.h"
 #include "core/base/vectors.h"
-#include "core/rooms/classifier.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,16 +8,17 @@
 /* Frames closer together than this repeat each other, and count for less. */
 #define FRAME_SECONDS 0.2f
 #define MOST_FRAMES_AT_ONCE 2.0f
-#define MEMORY_SECONDS 10.0 /* after a longer gap the past says nothing */
 
-/* How often the robot is kidnapped elsewhere, per second; and the chance of that when a view has
- * nothing in common with the one before. */
-#define KIDNAPPED_RATE 2.5e-4f
-#define KIDNAPPED_RATE_WHILE_BLIND 0.2f
-#define KIDNAPPED_AT_A_CUT 0.05f
-#define CUT_SIMILARITY 0.1f
+/* How often the robot is kidnapped, per second; and the chance of that when two frames in a row are
+ * less similar than SCENE_SIMILARITY. */
+#define KIDNAPPING_RATE 2.5e-4f
+#define KIDNAPPING_RATE_WHILE_BLIND 0.2f
+#define KIDNAPPING_AT_A_NEW_SCENE 0.05f
+#define SCENE_SIMILARITY 0.1f
 
-/* open-set score is mostly the recent mean of the fit, and partly this frame's, to answer sooner.
+#define SUGGESTED_SHARE 0.05f
+
+/* The open-set score is a running mean of the fit, plus a share of this frame's to answer sooner.
  */
 #define OPEN_SET_SECONDS 2.5f
 #define SHARE_OF_THIS_FRAME 0.23f
@@ -29,9 +28,8 @@
 
 struct room_filter {
     int room_count, width;
-    struct hmm_filter *filter; /* NULL when the HMM has no states */
+    struct hmm_filter *hmm; /* NULL when the HMM has no states */
     bool has_past;
-    double seconds;
     float *previous_embedding;
     float fit, mean_fit, mean_fit_seconds;
     float probabilities[MAX_ROOMS];
@@ -40,55 +38,65 @@ struct room_filter {
 struct room_filter *room_filter_new(const struct hmm *hmm, const struct kernels *kernels,
                                     struct arena *arena)
 {
-    struct room_filter *room_filter = arena_take(arena, 1, sizeof *room_filter);
-    if (!room_filter)
+    struct room_filter *filter = arena_take(arena, 1, sizeof *filter);
+    if (!filter)
         return NULL;
-    room_filter->room_count = hmm->room_count;
-    room_filter->width = hmm->embeddings.width;
+    filter->room_count = hmm->room_count;
+    filter->width = hmm->embeddings.width;
     if (hmm->state_count)
-        room_filter->filter = hmm_filter_new(hmm, kernels, arena);
-    ARENA_ARRAY(arena, room_filter->previous_embedding, hmm->embeddings.width);
-    return arena->failed ? NULL : room_filter;
+        filter->hmm = hmm_filter_new(hmm, kernels, arena);
+    ARENA_ARRAY(arena, filter->previous_embedding, filter->width);
+    return arena->failed ? NULL : filter;
 }
 
-void room_filter_reset(struct room_filter *room_filter)
+void room_filter_reset(struct room_filter *filter)
 {
-    room_filter->has_past = false;
+    filter->has_past = false;
 }
 
-static void judge_alone(struct room_filter *room_filter, const struct judgement *judgement,
+void room_filter_suggest(struct room_filter *filter, int room)
+{
+    if (filter->hmm && filter->has_past)
+        hmm_filter_mix(filter->hmm, room, SUGGESTED_SHARE);
+}
+
+float frame_weight(float seconds)
+{
+    return MIN(seconds / FRAME_SECONDS, MOST_FRAMES_AT_ONCE);
+}
+
+static void judge_alone(struct room_filter *filter, const struct judgement *judgement,
                         struct belief *belief)
 {
     belief->raw = belief->best = judgement->vote;
     float top = judgement->margins[belief->best];
-    for (int room = 0; room < room_filter->room_count; room++)
-        room_filter->probabilities[room] =
+    for (int room = 0; room < filter->room_count; room++)
+        filter->probabilities[room] =
             expf(ODDS_PER_MARGIN * MIN(judgement->margins[room] - top, 0));
-    belief->probabilities = room_filter->probabilities;
+    belief->probabilities = filter->probabilities;
 }
 
-/* Moves the filter on to the frame's time, and returns the seconds that passed. */
-static float let_time_pass(struct room_filter *room_filter, const struct observation *observation)
+/* The prediction step. Returns the seconds that passed. */
+static float predict(struct room_filter *filter, const struct observation *observation,
+                     struct belief *belief)
 {
-    double gap = observation->seconds - room_filter->seconds;
-    float seconds = gap > 0 && gap < MEMORY_SECONDS ? (float)gap : FRAME_SECONDS;
-    float kidnapped = seconds * KIDNAPPED_RATE;
-    if (!room_filter->has_past || gap >= MEMORY_SECONDS) {
-        kidnapped = 1;
-        seconds = FRAME_SECONDS;
-        room_filter->fit = room_filter->mean_fit = room_filter->mean_fit_seconds = 0;
+    const bool is_timed = filter->has_past && observation->seconds > 0;
+    const float seconds = is_timed ? observation->seconds : FRAME_SECONDS;
+    float kidnapping = seconds * KIDNAPPING_RATE;
+    if (!filter->has_past) {
+        kidnapping = 1;
+        filter->fit = filter->mean_fit = filter->mean_fit_seconds = 0;
     } else if (observation->blind) {
-        kidnapped = 1 - expf(-seconds * KIDNAPPED_RATE_WHILE_BLIND);
-    } else if (vector_dot(observation->embedding, room_filter->previous_embedding,
-                          room_filter->width) < CUT_SIMILARITY) {
-        kidnapped = KIDNAPPED_AT_A_CUT;
+        kidnapping = 1 - expf(-seconds * KIDNAPPING_RATE_WHILE_BLIND);
+    } else if (vector_dot(observation->embedding, filter->previous_embedding, filter->width) <
+               SCENE_SIMILARITY) {
+        kidnapping = KIDNAPPING_AT_A_NEW_SCENE;
+        belief->scene_changed = true;
     }
-    hmm_filter_predict(room_filter->filter, kidnapped < 1 ? seconds : 0, kidnapped);
-    memcpy(room_filter->previous_embedding, observation->embedding,
-           room_filter->width * sizeof(float));
-    room_filter->has_past = true;
-    room_filter->seconds = observation->seconds;
-    room_filter->mean_fit_seconds *= expf(-seconds / OPEN_SET_SECONDS);
+    hmm_filter_predict(filter->hmm, filter->has_past ? seconds : 0, kidnapping);
+    memcpy(filter->previous_embedding, observation->embedding, filter->width * sizeof(float));
+    filter->has_past = true;
+    filter->mean_fit_seconds *= expf(-seconds / OPEN_SET_SECONDS);
     return seconds;
 }
 
@@ -99,27 +107,33 @@ static float decision_for(const struct judgement *judgement, int room)
     return decision > CERTAIN_DECISION / 2 ? DECISION_WITHOUT_RIVALS : CLAMP(decision, -1, 1);
 }
 
-static void follow(struct room_filter *room_filter, const struct observation *observation,
+/* Against few rivals even a view of nothing known wins clearly, so the similarity caps the
+ * decision.
+ */
+static void follow_fit(struct room_filter *filter, float similarity, float decision, float seconds)
+{
+    const float fit = similarity + MIN(decision, (filter->room_count - 0.5f) * MAX(similarity, 0));
+    filter->fit = MIN(fit, FULL_FIT);
+    filter->mean_fit_seconds += seconds;
+    filter->mean_fit += (filter->fit - filter->mean_fit) * seconds / filter->mean_fit_seconds;
+}
+
+static void follow(struct room_filter *filter, const struct observation *observation,
                    struct belief *belief)
 {
-    float seconds = let_time_pass(room_filter, observation);
-    float frames = observation->blind ? 0 : MIN(seconds / FRAME_SECONDS, MOST_FRAMES_AT_ONCE);
-    struct hmm_evidence evidence = hmm_filter_observe(room_filter->filter, observation->embedding,
-                                                      observation->judgement->margins, frames);
-    belief->probabilities = hmm_filter_rooms(room_filter->filter);
+    /* What passes a parked robot says nothing of its room, so its belief and its fit both stay. */
+    const bool stays = observation->parked && filter->has_past;
+    const float seconds = stays ? 0 : predict(filter, observation, belief);
+    const struct hmm_evidence evidence =
+        hmm_filter_observe(filter->hmm, observation->embedding, observation->judgement->margins,
+                           observation->allowed, observation->blind ? 0 : frame_weight(seconds));
+    belief->probabilities = hmm_filter_rooms(filter->hmm);
     belief->raw = evidence.raw;
-    belief->best = vector_argmax(belief->probabilities, room_filter->room_count);
-    if (!observation->blind) {
-        /* Against few rivals even a view of nothing known wins clearly, so it must be similar too.
-         */
-        float decision = decision_for(observation->judgement, belief->best);
-        float fit = evidence.similarity +
-                    MIN(decision, (room_filter->room_count - 0.5f) * MAX(evidence.similarity, 0));
-        room_filter->fit = MIN(fit, FULL_FIT);
-        room_filter->mean_fit_seconds += seconds;
-        room_filter->mean_fit +=
-            (room_filter->fit - room_filter->mean_fit) * seconds / room_filter->mean_fit_seconds;
-    }
+    belief->best = vector_argmax(belief->probabilities, filter->room_count);
+    belief->share_among_aliases = hmm_filter_share_among_aliases(filter->hmm, belief->best);
+    if (!observation->blind && !stays)
+        follow_fit(filter, evidence.similarity, decision_for(observation->judgement, belief->best),
+                   seconds);
 }
 
 static float log_odds_of_best(const struct belief *belief, int room_count)
@@ -130,18 +144,18 @@ static float log_odds_of_best(const struct belief *belief, int room_count)
     return logf((belief->probabilities[belief->best] + 1e-9f) / others);
 }
 
-void room_filter_step(struct room_filter *room_filter, const struct observation *observation,
+void room_filter_step(struct room_filter *filter, const struct observation *observation,
                       struct belief *belief)
 {
-    if (room_filter->filter)
-        follow(room_filter, observation, belief);
+    *belief = (struct belief){.blind = observation->blind, .share_among_aliases = 1};
+    if (filter->hmm)
+        follow(filter, observation, belief);
     else
-        judge_alone(room_filter, observation->judgement, belief);
-    belief->blind = observation->blind;
+        judge_alone(filter, observation->judgement, belief);
     belief->open_set_score =
-        room_filter->mean_fit + SHARE_OF_THIS_FRAME * (room_filter->fit - room_filter->mean_fit);
+        filter->mean_fit + SHARE_OF_THIS_FRAME * (filter->fit - filter->mean_fit);
     belief->cues[CUE_CONSTANT] = 1;
-    belief->cues[CUE_ODDS] = log_odds_of_best(belief, room_filter->room_count) / 10;
+    belief->cues[CUE_ODDS] = log_odds_of_best(belief, filter->room_count) / 10;
     belief->cues[CUE_DECISION] = decision_for(observation->judgement, belief->best);
     belief->cues[CUE_OPEN_SET_SCORE] = belief->open_set_score;
 }

@@ -35,7 +35,9 @@ struct cross_validation {
     const struct trainer *trainer;
     int stretch, stride; /* of every `stride` rounds of stretches, one is played */
     int *rooms;          /* what the classifier and the HMM in use were taught */
-    int left_out;        /* the room that the classifier is to forget, or NO_ROOM */
+    const uint8_t
+        *groups;  /* of aliases, whose odds are the filter's business and not calibration's */
+    int left_out; /* the room that the classifier is to forget, or NO_ROOM */
     struct room_filter *room_filter;
     struct classifier classifier;
 
@@ -72,8 +74,11 @@ static struct belief play(const struct cross_validation *validation, int frame, 
     vector_normalise(embedding, trainer->points.columns);
     if (previous != frame - 1 || !trainer->continues[frame])
         room_filter_reset(validation->room_filter);
-    struct observation observation = {embedding, &judgement,
-                                      trainer->corpus->tour->frames[frame].seconds, false};
+    const struct frame *frames = trainer->corpus->tour->frames;
+    const struct observation observation = {.embedding = embedding,
+                                            .judgement = &judgement,
+                                            .seconds = frames[frame].seconds -
+                                                       frames[MAX(previous, 0)].seconds};
     struct belief belief;
     room_filter_step(validation->room_filter, &observation, &belief);
     return belief;
@@ -141,7 +146,8 @@ static bool play_fold(struct cross_validation *validation, const struct training
         int room = trainer->labels[frame];
         if (room < 0 || !taught[room])
             continue;
-        validation->right[validation->cues.rows] = belief.best == room;
+        validation->right[validation->cues.rows] =
+            validation->groups[belief.best] == validation->groups[room];
         memcpy(matrix_row(&validation->cues, validation->cues.rows++), belief.cues,
                sizeof belief.cues);
         add_to(&validation->taught, belief.open_set_score);
@@ -157,6 +163,9 @@ static bool play_untaught_room(struct cross_validation *validation, const struct
 {
     const struct trainer *trainer = validation->trainer;
     struct arena scratch = {0};
+    for (int other = 0; other < trainer->room_count; other++)
+        if (other != room && validation->groups[other] == validation->groups[room])
+            return true; /* its alias would stand in for it */
     validation->left_out = room;
     for (int frame = 0; frame < trainer->frame_count; frame++)
         validation->rooms[frame] = rooms[frame] == room ? NO_ROOM : rooms[frame];
@@ -209,6 +218,7 @@ bool trainer_cross_validate(const struct trainer *trainer, const struct training
     const int frames = trainer->frame_count;
     struct arena scratch = {0};
     struct cross_validation validation = {.trainer = trainer,
+                                          .groups = model->hmm.alias_groups,
                                           .left_out = NO_ROOM,
                                           .stretch = stretch_length(trainer),
                                           .stride = (frames - 1) / MOST_VALIDATED_FRAMES + 1,

@@ -1,5 +1,6 @@
 /* Keyframe selection: which frames the map keeps, with their keypoints, and the route between. */
 #include "core/base/vectors.h"
+#include "core/motion/front_end.h"
 #include "core/train/mapping.h"
 
 #include <math.h>
@@ -10,13 +11,17 @@
  * site_map_view_distance() of it. */
 #define COVERED_SIMILARITY 0.6f
 #define COVERED_DISTANCE 0.4
-#define ROUTE_STEP 0.1 /* metres */
+/* Metres between route points: the least, and the most within one stretch. */
+#define ROUTE_STEP 0.1
+#define ROUTE_GAP 1.5
+
+enum { BATCH_KEYFRAMES = 256, LEARNING_KEYFRAMES = 30 };
+#define KEYFRAME_SECONDS 0.4
 
 static bool has_full_pose(const struct trainer *trainer, int frame)
 {
     const struct frame *facts = &trainer->corpus->tour->frames[frame];
-    return facts->has_pose && !isnan(facts->pose.heading) &&
-           trainer->recipe->camera.mount == MOUNT_FORWARD;
+    return facts->has_pose && !isnan(facts->pose.heading);
 }
 
 static bool find_name(struct site_map *map, const char *name, int16_t *index, struct error *error)
@@ -84,26 +89,42 @@ static bool choose(struct mapping *mapping, struct error *error)
     return true;
 }
 
-struct extraction {
-    const struct mapping *mapping;
-    struct extractor *extractors[MAX_THREADS];
-};
-
-static bool extract(void *context, size_t keyframe, int thread, struct error *error)
+/* The slots past the last keypoint hold leftovers, which would differ from one training to the
+ * next. */
+static void keypoints_copy_used(struct keypoints *to, const struct keypoints *from)
 {
-    struct extraction *job = context;
-    const struct mapping *mapping = job->mapping;
-    const int frame = mapping->frames[keyframe];
-    const struct corpus_reader *reader =
-        corpus_read(mapping->trainer->corpus, frame, thread, error);
-    if (!reader || (!job->extractors[thread] && !(job->extractors[thread] = extractor_new(error))))
-        return false;
-    struct view view = {0};
-    extractor_describe(job->extractors[thread], &reader->frame, &view);
-    mapping->map->keypoints[keyframe] = view.keypoints;
-    embedding_table_set(&mapping->map->embeddings, keyframe,
-                        matrix_row(&mapping->trainer->points, frame), 1);
-    return true;
+    *to = (struct keypoints){0};
+    memcpy(to->first, from->first, sizeof to->first);
+    memcpy(to->positions, from->positions, keypoint_count(from) * sizeof *to->positions);
+    memcpy(to->descriptors, from->descriptors, keypoint_count(from) * sizeof *to->descriptors);
+}
+
+/* Keyframes pass through the front end as a drive would, so that what travels with the camera stays
+ * out of the map. Each batch first shows it a few of its own, to learn that from. */
+static bool extract_batch(void *context, size_t batch, int thread, struct error *error)
+{
+    const struct mapping *mapping = context;
+    struct site_map *map = mapping->map;
+    struct corpus *corpus = mapping->trainer->corpus;
+    const int first = (int)batch * BATCH_KEYFRAMES,
+              count = MIN(BATCH_KEYFRAMES, map->keyframe_count - first);
+    struct front_end *front_end = front_end_new(error);
+    struct frame shown = {.camera.aspect = corpus->aspect};
+    bool ok = front_end;
+    for (int i = -MIN(LEARNING_KEYFRAMES, count - 1); ok && i < count; i++) {
+        const int keyframe = first + abs(i), frame = mapping->frames[keyframe];
+        const struct corpus_reader *reader = corpus_read(corpus, frame, thread, error);
+        if (!(ok = reader))
+            break;
+        struct sighting sighting;
+        shown.seconds += KEYFRAME_SECONDS;
+        front_end_step(front_end, &reader->frame, &shown, &sighting);
+        keypoints_copy_used(&map->keypoints[keyframe], &sighting.view.keypoints);
+        embedding_table_set(&map->embeddings, keyframe,
+                            matrix_row(&mapping->trainer->points, frame), 1);
+    }
+    front_end_free(front_end);
+    return ok;
 }
 
 /* A frame's pose is trusted if those of the keyframes on both sides were. */
@@ -120,14 +141,21 @@ static bool trace_route(const struct mapping *mapping, struct error *error)
             !map->keyframes[k].has_pose || !map->keyframes[after].has_pose)
             continue;
         const struct frame *facts = &trainer->corpus->tour->frames[frame];
-        struct route_point point = {facts->pose.x, facts->pose.y, angle_wrap(facts->pose.heading),
-                                    mapping->rooms[frame], 0};
-        if (!find_name(map, facts->map, &point.map, error))
+        int16_t name;
+        if (!find_name(map, facts->map, &name, error))
             return false;
-        if (point.room != last.room || point.map != last.map ||
-            hypot(point.x - last.x, point.y - last.y) >= ROUTE_STEP)
+        struct route_point point = {
+            facts->pose.x,         facts->pose.y, angle_wrap(facts->pose.heading),
+            mapping->rooms[frame], name,          false};
+        const double step = hypot(point.x - last.x, point.y - last.y);
+        point.is_end = point.map != last.map || step > ROUTE_GAP;
+        if (point.is_end && map->route_count)
+            map->route[map->route_count - 1].is_end = true;
+        if (point.is_end || point.room != last.room || step >= ROUTE_STEP)
             last = map->route[map->route_count++] = point;
     }
+    if (map->route_count)
+        map->route[map->route_count - 1].is_end = true;
     return true;
 }
 
@@ -145,11 +173,9 @@ bool trainer_build_map(const struct trainer *trainer, const int *rooms, struct s
         return false;
     ARENA_ARRAY(arena, map->keypoints, map->keyframe_count);
     map->embeddings = embedding_table_new(map->keyframe_count, trainer->points.columns, arena);
-    struct extraction job = {.mapping = &mapping};
-    const bool extracted = arena_check(arena, error) &&
-                           parallel_for(map->keyframe_count, extract, &job,
-                                        trainer->corpus->progress, "Finding keypoints", error);
-    for (int thread = 0; thread < MAX_THREADS; thread++)
-        extractor_free(job.extractors[thread]);
-    return extracted && mapping_add_landmarks(&mapping, error) && trace_route(&mapping, error);
+    const int batches = (map->keyframe_count + BATCH_KEYFRAMES - 1) / BATCH_KEYFRAMES;
+    return arena_check(arena, error) &&
+           parallel_for(batches, extract_batch, &mapping, trainer->corpus->progress,
+                        "Finding keypoints", error) &&
+           mapping_add_landmarks(&mapping, error) && trace_route(&mapping, error);
 }

@@ -9,7 +9,6 @@
 
 enum { NEIGHBOURS_EACH_WAY = 3 };
 #define FARTHEST_NEIGHBOUR 3.0 /* site_map_view_distance() */
-#define KNOWN_DEPTH_SIGMA 0.1f /* per metre: a keypoint that is known as well is a landmark */
 
 bool mapping_joins(const struct mapping *mapping, int a, int b)
 {
@@ -94,12 +93,10 @@ static int count_posed(const struct site_map *map)
 
 static int count_landmarks(const struct site_map *map)
 {
-    const int limit =
-        depth_pack((struct inverse_depth){0, KNOWN_DEPTH_SIGMA * KNOWN_DEPTH_SIGMA}).sigma;
     int count = 0;
     for (int keyframe = 0; keyframe < map->keyframe_count; keyframe++)
         for (int k = 0; k < MAX_KEYPOINTS; k++)
-            count += map->depths[keyframe][k].sigma <= limit;
+            count += depth_is_known(depth_unpack(map->depths[keyframe][k]));
     return count;
 }
 

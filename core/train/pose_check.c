@@ -23,7 +23,7 @@ enum { FEWEST_MATCHES = 30, VOTING_REACH = 3, MOST_REVISITS = 256, FEWEST_REVISI
 /* What a good localiser achieves: for tours that pass no place twice, and as the least error. */
 #define USUAL_POSITION_SIGMA 0.15f
 #define USUAL_HEADING_SIGMA 0.03f
-#define LEAST_SHARE_OF_USUAL 0.3f
+#define LEAST_SHARE_OF_USUAL 0.6f
 #define SECOND_PASS_SECONDS 20.0
 
 static double step_length(const struct mapping *mapping, int from)
@@ -175,11 +175,11 @@ void mapping_measure_error(const struct mapping *mapping)
                      &map->keypoints[k], &matches);
         resection_start(&resection, &map->camera);
         site_map_add_landmarks(map, other, &map->keypoints[k], &matches, &resection);
-        const struct uncertain_pose given = uncertain_around(map->keyframes[k].pose, 1, 0.3);
-        const struct fix fix = resection_solve(&resection, &given);
-        metres[count] = pose_distance(fix.pose.mean, given.mean);
-        radians[count] = fabs(angle_wrap(fix.pose.mean.heading - given.mean.heading));
-        count += fix.inliers >= FEWEST_MATCHES;
+        const struct pose given = map->keyframes[k].pose;
+        const struct fix fix = resection_solve_near(&resection, given);
+        metres[count] = pose_distance(fix.pose.mean, given);
+        radians[count] = fabs(angle_wrap(fix.pose.mean.heading - given.heading));
+        count += fix.landmarks >= FEWEST_MATCHES;
     }
     map->quality.position_sigma = robust_sigma(metres, count, 2.15f, USUAL_POSITION_SIGMA);
     map->quality.heading_sigma = robust_sigma(radians, count, 1.64f, USUAL_HEADING_SIGMA);

@@ -96,6 +96,7 @@ static bool learn_rooms(struct trainer *trainer, int *rooms, struct model *draft
         return false;
     progress_report(trainer->corpus->progress, "Training the SVM", 1, 1);
     return trainer_build_hmm(trainer, rooms, &draft->hmm, trainer->arena, error) &&
+           trainer_find_aliases(trainer, &draft->hmm, error) &&
            trainer_cross_validate(trainer, &set, rooms, draft, records, error);
 }
 
@@ -135,7 +136,8 @@ struct model *train(const struct tour *tour, const struct training *training, st
         return NULL;
     }
     struct arena arena = {0};
-    struct trainer trainer = {.recipe = &training->recipe,
+    const struct recipe recipe = recipe_for_mount(&training->recipe);
+    struct trainer trainer = {.recipe = &recipe,
                               .arena = &arena,
                               .frame_count = tour->frame_count,
                               .room_count = tour->room_count};

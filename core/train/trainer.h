@@ -53,6 +53,9 @@ bool trainer_spread(const struct trainer *trainer, int *rooms, struct error *err
 bool trainer_build_hmm(const struct trainer *trainer, const int *rooms, struct hmm *hmm,
                        struct arena *arena, struct error *error);
 
+/* aliases.c: marks the states that look the same as some in another room. */
+bool trainer_find_aliases(const struct trainer *trainer, struct hmm *hmm, struct error *error);
+
 /* training_set.c: the SVM's samples, chosen among the points of the frames that have a room. */
 struct training_set {
     struct svm_samples samples;

@@ -39,6 +39,7 @@ bool training_set_learn(const struct training_set *set, const struct trainer *tr
     for (int s = 0; s < set->samples.points.rows; s++)
         sample_rooms[s] = rooms[set->frames[s]];
     const struct svm_settings settings = {.cost = trainer->recipe->cost,
+                                          .squared_loss = trainer->recipe->squared_loss,
                                           .shortlist = trainer->recipe->places > 0};
     return pair_svm_fit(classifier, &set->samples, sample_rooms, trainer->room_count, settings,
                         arena, error);

@@ -11,6 +11,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* How long a new keyframe may wait for others to share its write, and so what a crash can lose. */
 #define SAVE_SECONDS 3.0
@@ -20,6 +21,7 @@ enum { REPLAY_CAPACITY = 8 };
 
 struct offer {
     struct sighting sighting;
+    struct placement placement;
     struct keyframe identity;
 };
 
@@ -29,6 +31,7 @@ struct hints {
     struct thread thread;
     struct queue *offers;
     struct offer *filled, *taken; /* the worker's, and the hint thread's */
+    struct revisits *revisits;    /* the hint thread's */
     atomic_bool stopping;
 
     pthread_mutex_t places_mutex; /* guards these three, and publishing; held over disk waits */
@@ -121,8 +124,18 @@ static void step(struct hints *hints, const struct offer *offer)
     const struct frame *frame = &offer->identity.frame;
     struct place_result result;
     places_step(hints->places, &offer->sighting, &offer->identity, &result);
-    if (result.outcome == PLACE_HINT)
-        publish(hints, (struct hint_event){HINT_FOUND, frame, .match = &result.match});
+    struct place_match *hint = result.outcome == PLACE_HINT ? &result.match : NULL;
+    struct location location;
+    const bool locates = hints->status.memory.posed_keyframes && !offer->placement.map_has_poses;
+    revisits_step(hints->revisits, &offer->sighting, frame, &offer->placement, hint,
+                  locates ? &location : NULL);
+    if (locates)
+        publish(hints, (struct hint_event){HINT_LOCATED, frame, .location = &location});
+    /* A keyframe from before its room was taught is in the room that is named here now. */
+    if (hint && !*hint->keyframe.room)
+        memcpy(hint->keyframe.room, offer->identity.room, sizeof hint->keyframe.room);
+    if (hint)
+        publish(hints, (struct hint_event){HINT_FOUND, frame, .match = hint});
     if (result.has_evicted)
         publish(hints,
                 (struct hint_event){HINT_KEYFRAME_REMOVED, frame, .keyframe = &result.evicted});
@@ -192,7 +205,8 @@ struct hints *hints_new(const struct hints_options *options, struct error *error
     pthread_mutex_init(&hints->places_mutex, NULL);
     pthread_mutex_init(&hints->status_mutex, NULL);
     if ((!options->path || (hints->path = text_format(error, "%s", options->path))) &&
-        (hints->run = text_format(error, "%s", options->run)) && make_queue(hints, error) &&
+        (hints->run = text_format(error, "%s", options->run)) &&
+        (hints->revisits = revisits_new(error)) && make_queue(hints, error) &&
         thread_start(&hints->thread, "hints", run, hints, error))
         return hints;
     hints_free(hints);
@@ -214,6 +228,7 @@ void hints_free(struct hints *hints)
         return;
     hints_finish(hints);
     places_free(hints->places);
+    revisits_free(hints->revisits);
     queue_free(hints->offers);
     pthread_mutex_destroy(&hints->places_mutex);
     pthread_mutex_destroy(&hints->status_mutex);
@@ -223,10 +238,11 @@ void hints_free(struct hints *hints)
 }
 
 void hints_offer(struct hints *hints, const struct sighting *sighting, const struct frame *frame,
-                 const char *room)
+                 const struct placement *placement, const char *room)
 {
     struct keyframe *identity = &hints->filled->identity;
     hints->filled->sighting = *sighting;
+    hints->filled->placement = *placement;
     identity->frame = *frame;
     snprintf(identity->run, sizeof identity->run, "%s", hints->run);
     snprintf(identity->room, sizeof identity->room, "%s", room);

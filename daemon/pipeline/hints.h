@@ -2,12 +2,13 @@
  * ever delays a live room label. */
 #pragma once
 
-#include "core/loops/places.h"
+#include "core/localiser/revisits.h"
 
 enum hint_event_kind {
     HINT_FOUND,            /* `frame` shows the place of `match` */
     HINT_KEYFRAME_ADDED,   /* `frame` became `keyframe` */
     HINT_KEYFRAME_REMOVED, /* `keyframe` left: to make room for `frame`, or erased */
+    HINT_LOCATED,          /* `location` is that of `frame`, by the live keyframes */
     HINT_MEMORY_CLEARED,   /* every keyframe left; no other field is set */
 };
 
@@ -17,6 +18,7 @@ struct hint_event {
     const struct frame *frame;
     const struct place_match *match;
     const struct keyframe *keyframe;
+    const struct location *location;
 };
 
 struct hints_options {
@@ -49,7 +51,7 @@ void hints_free(struct hints *hints);
 
 /* From one thread, for every frame, blind ones too. Copies what it needs and allocates nothing. */
 void hints_offer(struct hints *hints, const struct sighting *sighting, const struct frame *frame,
-                 const char *room);
+                 const struct placement *placement, const char *room);
 
 /* From any thread. Never waits for the disk. */
 void hints_get_status(struct hints *hints, struct hints_status *status);

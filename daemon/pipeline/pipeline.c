@@ -78,6 +78,10 @@ void pipeline_publish_pose(struct pipeline *pipeline, struct event **event,
 static void send_hint_event(void *context, const struct hint_event *hint)
 {
     struct pipeline *pipeline = context;
+    if (hint->kind == HINT_LOCATED) {
+        pipeline_publish_pose(pipeline, &pipeline->hinted, hint->frame, hint->location);
+        return;
+    }
     struct event *event = pipeline->hinted;
     event->topic = hint->kind == HINT_FOUND ? TOPIC_HINT : TOPIC_KEYFRAME;
     event->kind = hint->kind;

@@ -42,11 +42,12 @@ static void label(struct pipeline *pipeline, const struct frame_buffer *buffer,
 }
 
 static void locate(struct pipeline *pipeline, const struct frame_buffer *buffer,
-                   const struct sighting *sighting)
+                   const struct sighting *sighting, struct placement *placement)
 {
     struct location location;
     recogniser_locate(buffer->engine->recogniser, sighting, &buffer->frame, &location);
-    if (buffer->engine->summary->map.posed_count)
+    recogniser_placement(buffer->engine->recogniser, placement);
+    if (placement->map_has_poses)
         pipeline_publish_pose(pipeline, &pipeline->labelled, &buffer->frame, &location);
 }
 
@@ -57,12 +58,14 @@ static void work_on(struct pipeline *pipeline, struct frame_buffer *buffer,
     label(pipeline, buffer, room);
     if (pipeline->hints) {
         struct sighting sighting;
+        struct placement placement = {0};
         front_end_step(front_end, &buffer->image, &buffer->frame, &sighting);
         if (buffer->engine)
-            locate(pipeline, buffer, &sighting);
+            locate(pipeline, buffer, &sighting, &placement);
         char taught[MAX_ROOM_NAME_BYTES + 1];
         bool is_taught = status_get_taught_room(pipeline->status, taught);
-        hints_offer(pipeline->hints, &sighting, &buffer->frame, is_taught ? taught : room);
+        hints_offer(pipeline->hints, &sighting, &buffer->frame, &placement,
+                    is_taught ? taught : room);
     }
     engine_release(&buffer->engine);
     pipeline->frames_labelled++;

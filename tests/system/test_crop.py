@@ -10,7 +10,7 @@ from support.daemon import split
 SIZE = (96, 72)
 
 
-def test_training_eval_and_the_daemon_see_the_same_eye(program, tours, tmp_path):
+def test_training_eval_classify_and_the_daemon_see_the_same_eye(program, tours, tmp_path):
     """In the test drive, the left half shows the other room."""
     rooms = ["hall", "kitchen"]
     views = [tours.pixels(f"sim:room={room},frames=12", size=SIZE).astype("u1") for room in rooms]
@@ -30,6 +30,8 @@ def test_training_eval_and_the_daemon_see_the_same_eye(program, tours, tmp_path)
 
     scores = json.loads(roomctl("eval", model, tmp_path / "test", "--json").stdout)
     assert [room["raw_right"] for room in scores["rooms"]] == [1, 1]
+    classified = roomctl("classify", model, tmp_path / "test/kitchen/3.pgm").stdout
+    assert classified.split("\t")[1] == "kitchen"
 
     def replayed(*arguments):
         output = program("roomd")("--model", model, "--source", tmp_path / "test", "--fast",

@@ -23,6 +23,7 @@ static void lap(int stage, double *started)
 static void time_frame(struct stages *stages, const struct image *frame, double seconds)
 {
     static struct room_filter *room_filter;
+    static double previous;
     static float embedding[MAX_DIMENSIONS];
     struct judgement judgement;
     const struct model *model = stages->model;
@@ -39,8 +40,12 @@ static void time_frame(struct stages *stages, const struct image *frame, double 
     classifier_judge(&model->classifier, &stages->kernels, embedding, -1, &judgement);
     lap(SVM, &started);
     room_filter_step(room_filter,
-                     &(struct observation){embedding, &judgement, seconds, image_is_blind(frame)},
+                     &(struct observation){.embedding = embedding,
+                                           .judgement = &judgement,
+                                           .seconds = seconds - previous,
+                                           .blind = image_is_blind(frame)},
                      &(struct belief){0});
+    previous = seconds;
     lap(FILTER, &started);
 }
 

@@ -1,0 +1,22 @@
+/* What the map says of the room: by the robot's pose where it has one, else by matched keyframes.
+ */
+#pragma once
+
+#include "core/map/map_tracker.h"
+
+struct room_evidence {
+    bool by_pose;
+    bool is_parked;
+    /* By pose: the log odds that this place was taught. Else: what the last view adds to them. */
+    float log_odds;
+    /* By pose: each room's probability. Else: the votes of its best keyframe. */
+    float rooms[MAX_ROOMS];
+    int likeliest; /* in `rooms`; NO_ROOM if nothing was verified */
+};
+
+/* For `frame`, which is the one that the tracker saw last or the next. */
+void room_evidence_gather(const struct map_tracker *tracker, const struct frame *frame,
+                          int room_count, struct room_evidence *evidence);
+
+/* Which rooms a robot can be in that says it is in the map `name`. */
+void rooms_in_map(const struct site_map *map, const char *name, int room_count, bool *allowed);
