@@ -23,11 +23,16 @@
 #define MAX_LOG_ODDS 8.0f /* so that a few misses end any sequence */
 
 /* A robot is usually switched on in a known place. One that has just left a known route often
- * joins another. One that has long been among new places seldom enters a known one at this step. */
+ * joins another. One that has long been among new places joins a given one of n keyframes with odds
+ * of 1 / n. */
 #define PRIOR_AT_START 1.2f
 #define PRIOR_NEAR_A_ROUTE (-1.5f)
 #define PRIOR_DECAY_PER_LOOK 0.02f
-#define PRIOR_AMONG_NEW_PLACES (-6.5f)
+enum { FEW_KEYFRAMES = 40, MANY_KEYFRAMES = 1000 };
+/* Where look-alikes are common, the next match may be one although its twin is not yet known. */
+#define ODDS_PER_ALIASING 8.0f
+#define ALIASING_RATE 0.05f
+enum { STRONG_CELLS = 20 };
 
 /* For each look, a sequence goes on by a few keyframes; it may jump further, or back, at a price.
  */
@@ -46,12 +51,13 @@ void sequences_reset(struct sequences *sequences)
 {
     sequences->count = 0;
     sequences->start_prior = PRIOR_AT_START;
-    sequences->route_prior = PRIOR_AMONG_NEW_PLACES;
+    sequences->route_prior = -INFINITY;
 }
 
 static float prior_of(const struct sequences *sequences)
 {
-    return fmaxf(sequences->start_prior, sequences->route_prior);
+    return fmaxf(sequences->start_prior, sequences->route_prior) -
+           ODDS_PER_ALIASING * fmaxf(sequences->aliasing - FREE_AMBIGUITY, 0);
 }
 
 /* Look-alikes keep a robot from joining a route, but do not throw it off one that it is on. */
@@ -133,13 +139,25 @@ static void offer(struct sequences *sequences, const struct sequence *offered)
     items[at] = *offered;
 }
 
+static float updated_aliasing(float aliasing, const struct observation *observation)
+{
+    const struct finding *best = NULL;
+    for (int i = 0; i < observation->count; i++) {
+        if (observation->findings[i].cells >= (best ? best->cells : STRONG_CELLS))
+            best = &observation->findings[i];
+    }
+    return best ? aliasing + ALIASING_RATE * observation->looks * (best->ambiguity - aliasing)
+                : aliasing;
+}
+
 void sequences_step(struct sequences *sequences, struct memory *memory,
                     const struct observation *observation, float *log_odds)
 {
     struct sequences next = {
+        .aliasing = updated_aliasing(sequences->aliasing, observation),
         .start_prior = sequences->start_prior - observation->looks * ODDS_PER_MISS,
         .route_prior = fmaxf(sequences->route_prior - observation->looks * PRIOR_DECAY_PER_LOOK,
-                             PRIOR_AMONG_NEW_PLACES),
+                             -logf(CLAMP(memory_count(memory), FEW_KEYFRAMES, MANY_KEYFRAMES))),
     };
     for (int i = 0; i < observation->count; i++) {
         struct sequence sequence = {.latest = observation->findings[i],

@@ -15,11 +15,12 @@ struct sequence {
     struct frame frame, keyframe; /* of the latest finding, for their odometry */
 };
 
-/* Starts with sequences_reset(). */
+/* Starts zeroed, and then with sequences_reset(). */
 struct sequences {
     struct sequence items[MAX_SEQUENCES]; /* likeliest first */
     int count;
     float start_prior, route_prior; /* a new one begins with the greater of these log odds */
+    float aliasing;                 /* the usual ambiguity of a strong match in this building */
 };
 
 /* What one frame brings. */

@@ -394,6 +394,11 @@ struct travel memory_travel(const struct memory *memory, int slot)
     return memory->entries[slot].travel;
 }
 
+int memory_count(const struct memory *memory)
+{
+    return memory->count;
+}
+
 int64_t memory_id(const struct memory *memory, int slot)
 {
     return memory->entries[slot].id;

@@ -49,6 +49,8 @@ bool memory_are_connected(const struct memory *memory, int a, int b);
 /* When it was added. Minus infinity for an earlier run. */
 struct travel memory_travel(const struct memory *memory, int slot);
 
+int memory_count(const struct memory *memory);
+
 /* Rises by one from keyframe to keyframe. 0 if the slot is not in use. */
 int64_t memory_id(const struct memory *memory, int slot);
 bool memory_read_keypoints(struct memory *memory, int slot, struct keypoints *keypoints);
