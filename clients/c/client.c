@@ -91,11 +91,11 @@ static void update_room(struct roomd_client *client)
 }
 
 /* Returns whether there is one. */
-static bool read_pose(const json_t *fields, struct roomd_pose *pose)
+static bool read_pose(const json_t *fields, struct roomd_planar_pose *pose)
 {
-    *pose = (struct roomd_pose){.x = field_number(fields, "x"),
-                                .y = field_number(fields, "y"),
-                                .heading = field_number(fields, "heading")};
+    *pose = (struct roomd_planar_pose){.x = field_number(fields, "x"),
+                                       .y = field_number(fields, "y"),
+                                       .heading = field_number(fields, "heading")};
     for (size_t index = 0; index < COUNT_OF(pose->covariance); index++)
         pose->covariance[index] =
             json_number_value(json_array_get(json_object_get(fields, "covariance"), index));
@@ -266,7 +266,7 @@ bool roomd_client_next_posed_hint(struct roomd_client *client, struct roomd_hint
 }
 
 static bool send_reading(struct roomd_client *client, enum reading_kind kind, int64_t stamp,
-                         const struct roomd_pose *pose, const char *map,
+                         const struct roomd_planar_pose *pose, const char *map,
                          struct roomd_client_error *error)
 {
     struct reading reading = {.kind = kind,
@@ -282,13 +282,14 @@ static bool send_reading(struct roomd_client *client, enum reading_kind kind, in
 }
 
 bool roomd_client_send_odometry(struct roomd_client *client, int64_t stamp,
-                                const struct roomd_pose *odometry, struct roomd_client_error *error)
+                                const struct roomd_planar_pose *odometry,
+                                struct roomd_client_error *error)
 {
     return send_reading(client, READING_ODOMETRY, stamp, odometry, "", error);
 }
 
 bool roomd_client_send_pose(struct roomd_client *client, int64_t stamp,
-                            const struct roomd_pose *pose, struct roomd_client_error *error)
+                            const struct roomd_planar_pose *pose, struct roomd_client_error *error)
 {
     return send_reading(client, READING_POSE, stamp, pose, "", error);
 }
@@ -296,7 +297,7 @@ bool roomd_client_send_pose(struct roomd_client *client, int64_t stamp,
 bool roomd_client_send_map(struct roomd_client *client, int64_t stamp, const char *name,
                            struct roomd_client_error *error)
 {
-    return send_reading(client, READING_MAP, stamp, &(struct roomd_pose){0}, name, error);
+    return send_reading(client, READING_MAP, stamp, &(struct roomd_planar_pose){0}, name, error);
 }
 
 int roomd_client_location_fd(const struct roomd_client *client)

@@ -65,15 +65,15 @@ bool roomd_client_room(struct roomd_client *client, struct roomd_room *room);
 const char *roomd_state_name(enum roomd_state state);
 
 /* Metres, and radians anticlockwise from the x axis. */
-struct roomd_pose {
+struct roomd_planar_pose {
     double x, y, heading;
     double covariance[9]; /* of x, y and heading, by rows; all 0 if it is not known */
 };
 
 struct roomd_location {
-    bool located;           /* if not, `pose` and `map` are empty */
-    struct roomd_pose pose; /* in the frame of the taught poses */
-    char map[128];          /* UTF-8; empty for a map with no name */
+    bool located;                  /* if not, `pose` and `map` are empty */
+    struct roomd_planar_pose pose; /* in the frame of the taught poses */
+    char map[128];                 /* UTF-8; empty for a map with no name */
     double fix_age; /* seconds from the camera's last confirmation to the frame, or infinite */
     double age;     /* seconds since the frame was captured; infinite if none is recent */
     struct roomd_frame frame;
@@ -96,8 +96,8 @@ bool roomd_client_next_hint(struct roomd_client *client, struct roomd_hint *hint
 
 struct roomd_hint_poses {
     bool has_relative, has_match_pose;
-    struct roomd_pose relative;   /* the frame's pose, seen from the match's */
-    struct roomd_pose match_pose; /* what the robot said at the match */
+    struct roomd_planar_pose relative;   /* the frame's pose, seen from the match's */
+    struct roomd_planar_pose match_pose; /* what the robot said at the match */
     char match_map[128];
 };
 
@@ -111,10 +111,10 @@ bool roomd_client_next_posed_hint(struct roomd_client *client, struct roomd_hint
  * NULL, for a number that is not finite, a name that is no map's, or a daemon on another machine
  * that has no TCP input. */
 bool roomd_client_send_odometry(struct roomd_client *client, int64_t stamp,
-                                const struct roomd_pose *odometry,
+                                const struct roomd_planar_pose *odometry,
                                 struct roomd_client_error *error);
 bool roomd_client_send_pose(struct roomd_client *client, int64_t stamp,
-                            const struct roomd_pose *pose, struct roomd_client_error *error);
+                            const struct roomd_planar_pose *pose, struct roomd_client_error *error);
 bool roomd_client_send_map(struct roomd_client *client, int64_t stamp, const char *name,
                            struct roomd_client_error *error);
 

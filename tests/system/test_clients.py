@@ -264,6 +264,11 @@ def test_installing_breaks_no_link_of_the_manual(prefix, top):
     assert set(broken_links(installed)) <= set(broken_links(top))
 
 
+def test_both_headers_fit_in_one_program(prefix):
+    subprocess.run(["cc", "-fsyntax-only", "-xc", f"-I{prefix}/include", "-"], check=True,
+                   input=b"#include <roomd.h>\n#include <roomd-client.h>\n")
+
+
 def test_a_caller_need_not_take_the_reason(prefix):
     library, client = (ctypes.CDLL(f"{prefix}/lib/lib{name}.so")
                        for name in ("roomd", "roomd-client"))

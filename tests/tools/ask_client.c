@@ -31,7 +31,7 @@ static json_t *ask_room(struct roomd_client *client)
                      room.problem);
 }
 
-static json_t *pose_json(bool exists, const struct roomd_pose *pose, const char *map)
+static json_t *pose_json(bool exists, const struct roomd_planar_pose *pose, const char *map)
 {
     return exists ? json_pack("{sfsfsfsfss}", "x", pose->x, "y", pose->y, "heading", pose->heading,
                               "variance", pose->covariance[0], "map", map)
@@ -58,7 +58,7 @@ static json_t *send_line(struct roomd_client *client, char *line)
         return roomd_client_send_map(client, 0, rest, &error) ? json_null()
                                                               : json_string(error.message);
     int64_t stamp = strtoll(rest, &rest, 10);
-    struct roomd_pose pose = {0};
+    struct roomd_planar_pose pose = {0};
     double *const numbers[] = {&pose.x, &pose.y, &pose.heading, &pose.covariance[0]};
     for (int index = 0; index < 4; index++)
         *numbers[index] = strtod(rest, &rest);
