@@ -229,7 +229,7 @@ def test_libroomd_agrees_with_the_daemon(prefix, program, sim_model, tours):
     tour, example = "sim:seed=2,frames=120", build_example(prefix, "recognise", "roomd")
     frames = tours.pixels(tour, size=(320, 240)).astype("u1").tobytes()
     lines = subprocess.check_output([example, sim_model, "320", "240"], input=frames).decode()
-    printed = program("roomd")("--model", sim_model, "--source", tour, "--fast", "--no-hints",
+    printed = program("roomd")("--model", sim_model, "--source", tour, "--fast",
                                "--print").stdout.splitlines()
     labels = [fields for topic, fields in map(split, printed) if topic == "room"]
     for line, label in zip(lines.splitlines(), labels, strict=True):
