@@ -50,16 +50,8 @@ static bool open_control(struct daemon *daemon, struct error *error)
 
 static bool open_source(struct daemon *daemon, struct error *error)
 {
-    const struct settings *settings = daemon->settings;
-    struct source_settings source = source_settings_of(settings, daemon->gate);
+    struct source_settings source = source_settings_of(daemon->settings, daemon->gate);
     daemon->source = source_open(&source, error);
-    /* To guess would either lose a camera's places, or mix a recording's with them. */
-    if (daemon->source && source_may_be_recording(daemon->source) && settings->hints &&
-        !settings->state_is_named)
-        return fail(error,
-                    "standard input may be a camera or a recording: give --fast for a recording, "
-                    "or '--state %s' for a camera, whose places are kept there",
-                    settings->state);
     return daemon->source != NULL;
 }
 
@@ -87,6 +79,24 @@ static bool open_sockets_and_source(struct daemon *daemon, struct error *error)
     return daemon->control || fail(error, "%s", refusal.message);
 }
 
+/* Standard input may be a camera or a recording. In a place memory of its own, a camera's places
+ * are kept, and a recording's stay out of the robot's. */
+static bool choose_places(struct daemon *daemon, struct error *error)
+{
+    const struct settings *settings = daemon->settings;
+    if (settings->state_is_named || !settings->hints || !source_may_be_recording(daemon->source))
+        return path_join(daemon->places_path, settings->state, STATE_PLACES, error);
+    char folder[PATH_MAX];
+    if (!path_join(folder, settings->state, STATE_STDIN, error) ||
+        !folder_make(folder, STATE_FOLDER_MODE, error))
+        return false;
+    struct error notice;
+    fail(&notice, "standard input keeps its places in %s; give '--state %s' to use the robot's",
+         folder, settings->state);
+    log_line(LOG_NOTICE, notice.message);
+    return path_join(daemon->places_path, folder, STATE_PLACES, error);
+}
+
 /* Labels need no state, so a folder that cannot be had is only a problem to report; unless it was
  * named and is another daemon's. A replay claims it only when it is asked to teach or install. */
 static bool open_pipeline(struct daemon *daemon, struct error *error)
@@ -94,8 +104,8 @@ static bool open_pipeline(struct daemon *daemon, struct error *error)
     const struct settings *settings = daemon->settings;
     struct error problem;
     bool wanted = settings->state_is_named || source_is_live(daemon->source);
-    bool claimed = wanted && state_claim(&daemon->state, &problem) &&
-                   path_join(daemon->places_path, settings->state, STATE_PLACES, &problem);
+    bool claimed =
+        wanted && state_claim(&daemon->state, &problem) && choose_places(daemon, &problem);
     if (settings->state_is_named && daemon->state.is_anothers)
         return fail(error, "%s", problem.message);
     bool lossless = settings->fast && !source_is_live(daemon->source);

@@ -7,6 +7,7 @@
 #define STATE_PREVIOUS_MODEL "previous.model"
 #define STATE_NEXT_MODEL "next.model" /* only while one is being installed */
 #define STATE_PLACES "places.db"
+#define STATE_STDIN "stdin" /* a folder with the STATE_PLACES of standard input */
 #define STATE_TOURS "tours"
 #define STATE_TOURS_TRAINED ".trained" /* in STATE_TOURS */
 #define STATE_TOUR_LIST "tour.csv"     /* in each tour there */

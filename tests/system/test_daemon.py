@@ -11,6 +11,7 @@ import time
 from collections import Counter
 
 import jsonschema
+import numpy as np
 import pytest
 
 from support.daemon import PATIENCE, split, wait_until
@@ -220,10 +221,19 @@ def test_a_message_lost_inside_the_daemon_leaves_a_gap(start_daemon):
         os.close(end)
 
 
-def test_piped_input_must_be_called_a_camera_or_a_recording(program, private_folders):
-    refusal = program("roomd")("--source", "-", input="", status=1).stderr
-    assert "--fast" in refusal and f"--state {private_folders}/state/roomd" in refusal
-    assert not list((private_folders / "state").iterdir())
+def test_piped_input_keeps_its_places_apart_from_the_robots(program, private_folders):
+    state = private_folders / "state" / "roomd"
+    picture = np.random.RandomState(1).randint(0, 256, (30, 40), "u1").repeat(8, 0).repeat(8, 1)
+    video = b"YUV4MPEG2 W320 H240 F5:1 Cmono\nFRAME\n" + picture.tobytes()
+
+    def saved(folder):
+        return json.loads(program("roomctl")("places", "--json", "--state", folder).stdout)
+
+    log = program("roomd")("--source", "-", input=video, text=False).stderr.decode()
+    assert f"--state {state}" in log
+    assert (saved(state)["keyframes"], saved(state / "stdin")["keyframes"]) == (0, 1)
+    program("roomd")("--source", "-", "--state", state, input=video, text=False)
+    assert (saved(state)["keyframes"], saved(state / "stdin")["keyframes"]) == (1, 1)
 
 
 def test_a_second_unit_differs_only_in_its_names(start_daemon, top, tmp_path):
