@@ -11,9 +11,9 @@ void blocks_sum(struct blocks *blocks, const struct image *image)
     const int columns = blocks->columns = MIN(image->width / BLOCK_SIDE, MAX_BLOCKS_ACROSS);
     const int rows = blocks->rows = MIN(image->height / BLOCK_SIDE, MAX_BLOCKS_ACROSS);
     const int stride = image->stride;
+    uint16_t tall[MAX_WORKING_SIDE] = {0};
     for (int row = 0; row < rows; row++) {
         const uint8_t *pixels = image->pixels + (size_t)row * BLOCK_SIDE * stride;
-        uint16_t tall[MAX_WORKING_SIDE];
         for (int x = 0; x < columns * BLOCK_SIDE; x++) {
             uint16_t sum = 0;
             for (int y = 0; y < BLOCK_SIDE; y++)

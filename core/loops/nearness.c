@@ -6,8 +6,8 @@
 
 #define FREE_SHIFT 0.25f
 
-/* Printed by `make fit-nearness`. */
-static const float WEIGHTS[NEARNESS_FEATURES] = {-6.90f, 0.45f, 2.92f, -25.00f};
+/* From `make fit-nearness`. They shape its samples too, so the next fit differs a little. */
+static const float WEIGHTS[NEARNESS_FEATURES] = {-6.40f, 0.46f, 2.68f, -23.25f};
 
 void nearness_features(int inliers, int cells, float shift, float features[NEARNESS_FEATURES])
 {

@@ -25,7 +25,7 @@ enum place_outcome {
     PLACE_STANDING,     /* the robot is parked */
     PLACE_NO_CANDIDATE, /* nothing beyond the recent past looks like it */
     PLACE_UNVERIFIED,   /* something did, but the geometry disagreed */
-    PLACE_LOW_SCORE,    /* the geometry agreed, but not enough for min_score */
+    PLACE_LOW_SCORE,    /* the geometry agreed, but the evidence falls short of min_score */
     PLACE_OUTCOME_COUNT
 };
 
@@ -34,7 +34,7 @@ const char *place_outcome_name(enum place_outcome outcome);
 
 struct place_match {
     struct keyframe keyframe;
-    float score;    /* the probability that both views show one place */
+    float score;    /* the probability that the frames are within 2 m and 45 degrees */
     float shift;    /* in image widths: positive if the scene is now further right than it was */
     int inliers;    /* keypoints that agree with one camera motion */
     int cells;      /* over which they are spread */

@@ -1,7 +1,5 @@
-/* A keyframe's worth is the id of the newest keyframe when it was last of use, so eviction follows
- * no clock. Those that lead nowhere or are superseded go first: neither a crowd in front of the
- * dock nor weeks of patrolling one corridor push out the rest of the building. */
-#include "core/memory/memory.h"
+/* Loading, saving, evicting and erasing keyframes. */
+#include "core/memory/entries.h"
 
 #include "core/base/grow.h"
 #include "core/base/numbers.h"
@@ -13,49 +11,11 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 enum {
     BATCH_KEYFRAMES = 32,
-    MAX_UNSAVED = 400, /* while the disk fails; past it the oldest of them is evicted */
     LOAD_KEYFRAMES = 256,
     SPARE_FILE_KEYFRAMES = 4, /* room for the file's own pages */
-    MAX_WANTED = 8,
-    CONNECTED_KEYFRAMES = 30, /* along a route, within which two may share a view */
-};
-
-#define DISCOUNT (INT64_C(1) << 60)
-
-struct entry {
-    int64_t id, worth, revisits;
-    uint64_t map;
-    struct travel travel;
-    int previous, next;              /* slots; they may have been given to other keyframes since */
-    struct stored_keyframe *unsaved; /* NULL once it is on disk */
-    bool has_pose, changed;
-};
-
-struct memory {
-    int cap;      /* by the settings */
-    int capacity; /* more, if the file already held more */
-    int count, posed_count;
-    struct inverted_index *index;
-    struct entry *entries; /* by slot */
-    int *similarity;
-    int slot_count, last_slot;
-    int64_t last_id;
-
-    char *path;
-    struct store *store; /* NULL if it would not open */
-    bool loading;
-    bool read_only; /* after a failed read: writing could make damage worse */
-    bool failed;
-    struct error failure, notice;
-    pose_look_up *look_up;
-    void *look_up_context;
-    int unsaved[MAX_UNSAVED], unsaved_count; /* slots, oldest first */
-    int64_t evicted[MAX_UNSAVED];            /* ids still on disk; each made room for an unsaved */
-    int evicted_count;
 };
 
 /* For every call on the store, which writes its error to `failure`. */
@@ -135,11 +95,6 @@ void memory_free(struct memory *memory)
     free(memory);
 }
 
-static uint64_t hash_map_name(const char *map)
-{
-    return *map ? XXH3_64bits(map, strlen(map)) : 0;
-}
-
 static int enter(struct memory *memory, const struct stored_keyframe *keyframe,
                  struct travel travel)
 {
@@ -149,7 +104,7 @@ static int enter(struct memory *memory, const struct stored_keyframe *keyframe,
         .id = keyframe->id,
         .worth = keyframe->worth,
         .revisits = keyframe->revisits,
-        .map = hash_map_name(keyframe->identity.frame.map),
+        .map = map_name_hash(keyframe->identity.frame.map),
         .travel = travel,
         .has_pose = keyframe->identity.frame.has_pose,
         .previous = memory->last_slot,
@@ -222,7 +177,7 @@ static void look_up_pose(struct memory *memory, struct entry *entry)
         memory->look_up(memory->look_up_context, frame);
     memory->posed_count += frame->has_pose - entry->has_pose;
     entry->has_pose = frame->has_pose;
-    entry->map = hash_map_name(frame->map);
+    entry->map = map_name_hash(frame->map);
 }
 
 /* A page that is freed and used again in one transaction is also copied to the journal. So deleting
@@ -303,97 +258,6 @@ void memory_get_status(const struct memory *memory, struct places_status *status
         status->storage_error = memory->failure;
 }
 
-struct memory_scope memory_scope(double latest, const char *map)
-{
-    return (struct memory_scope){latest, hash_map_name(map)};
-}
-
-static bool is_in_map(const struct entry *entry, const struct memory_scope *scope)
-{
-    return entry->id != 0 && (!entry->map || !scope->map || entry->map == scope->map);
-}
-
-bool memory_is_in_scope(const struct memory *memory, int slot, const struct memory_scope *scope)
-{
-    const struct entry *entry = &memory->entries[slot];
-    return is_in_map(entry, scope) && entry->travel.seconds <= scope->latest;
-}
-
-int memory_find(struct memory *memory, const struct index_key *key,
-                const struct memory_scope *scope, int wanted, int *slots)
-{
-    int *similarity = memory->similarity, best[MAX_WANTED + 1], found = 0, least = 0;
-    const int count = inverted_index_compare_words(memory->index, key, similarity);
-    wanted = MIN(wanted, MAX_WANTED);
-    for (int slot = 0; slot < count; slot++) {
-        if (similarity[slot] <= least || !memory_is_in_scope(memory, slot, scope))
-            continue;
-        int at = found;
-        for (; at > 0 && similarity[best[at - 1]] < similarity[slot]; at--)
-            best[at] = best[at - 1];
-        best[at] = slot;
-        found = MIN(found + 1, wanted);
-        least = found == wanted ? similarity[best[wanted - 1]] : 0;
-    }
-    memcpy(slots, best, found * sizeof *slots);
-    return found;
-}
-
-static int64_t first_visit(const struct entry *entry)
-{
-    return entry->revisits ? entry->revisits : entry->id;
-}
-
-bool memory_is_within(const struct memory *memory, int from, int to, int before, int after)
-{
-    const struct entry *a = &memory->entries[from], *b = &memory->entries[to];
-    const int64_t ahead[] = {b->id - a->id, first_visit(b) - first_visit(a), b->id - first_visit(a),
-                             first_visit(b) - a->id};
-    for (size_t i = 0; i < COUNT_OF(ahead); i++) {
-        if (ahead[i] >= -before && ahead[i] <= after)
-            return true;
-    }
-    return false;
-}
-
-bool memory_are_connected(const struct memory *memory, int a, int b)
-{
-    return memory_is_within(memory, a, b, CONNECTED_KEYFRAMES, CONNECTED_KEYFRAMES);
-}
-
-static bool is_just_behind(const struct memory *memory, const struct entry *entry,
-                           const struct memory_scope *scope)
-{
-    return entry->id > memory->last_id - CONNECTED_KEYFRAMES &&
-           entry->travel.seconds > scope->latest;
-}
-
-int memory_find_rival(const struct memory *memory, int slot, const struct memory_scope *scope)
-{
-    int rival = NO_SLOT, most = 0;
-    for (int other = 0; other < memory->slot_count; other++) {
-        const struct entry *entry = &memory->entries[other];
-        if (memory->similarity[other] > most && is_in_map(entry, scope) &&
-            !is_just_behind(memory, entry, scope) && !memory_are_connected(memory, slot, other)) {
-            rival = other;
-            most = memory->similarity[other];
-        }
-    }
-    return rival;
-}
-
-int memory_next(const struct memory *memory, int slot)
-{
-    const struct entry *entry = &memory->entries[slot];
-    const int64_t gap = memory->entries[entry->next].id - entry->id;
-    return gap > 0 && gap <= CONNECTED_KEYFRAMES ? entry->next : NO_SLOT;
-}
-
-struct travel memory_travel(const struct memory *memory, int slot)
-{
-    return memory->entries[slot].travel;
-}
-
 int memory_count(const struct memory *memory)
 {
     return memory->count;
@@ -422,52 +286,6 @@ bool memory_read_identity(struct memory *memory, int slot, struct keyframe *iden
                          store_read_identity(memory->store, entry->id, identity, &memory->failure));
     *identity = entry->unsaved->identity;
     return true;
-}
-
-static void set_worth(struct entry *entry, int64_t worth)
-{
-    entry->changed |= entry->worth != worth;
-    entry->worth = worth;
-}
-
-void memory_mark_useful(struct memory *memory, int slot)
-{
-    set_worth(&memory->entries[slot], memory->last_id);
-}
-
-void memory_mark_superseded(struct memory *memory, int slot)
-{
-    set_worth(&memory->entries[slot], memory->last_id - DISCOUNT);
-}
-
-/* Newest first. Returns how many. */
-static int list_newest(struct memory *memory, double since, struct entry *newest[ROUTE_MOVES])
-{
-    struct entry *entry = &memory->entries[memory->last_slot];
-    int count = 0;
-    for (; count < ROUTE_MOVES && entry->id != 0 && entry->id == memory->last_id - count &&
-           entry->travel.pixels >= since;
-         entry = &memory->entries[entry->previous])
-        newest[count++] = entry;
-    return count;
-}
-
-void memory_mark_route(struct memory *memory, double since)
-{
-    struct entry *newest[ROUTE_MOVES];
-    for (int i = list_newest(memory, since, newest) - 1; i >= 0; i--)
-        set_worth(newest[i], MAX(newest[i]->worth, newest[i]->id));
-}
-
-void memory_mark_revisit(struct memory *memory, double since, int slot)
-{
-    struct entry *newest[ROUTE_MOVES];
-    for (int i = list_newest(memory, since, newest) - 1; i >= 0; i--) {
-        if (!newest[i]->revisits) {
-            newest[i]->revisits = first_visit(&memory->entries[slot]);
-            newest[i]->changed = true;
-        }
-    }
 }
 
 /* The newest are spared, since they may yet turn out to be a route. */

@@ -79,4 +79,5 @@ def test_no_hint_joins_two_sets(hints_on, data):
 def test_few_hints_join_two_floors_of_the_tower(hints_on, data):
     frames = frames_of(data / "tower" / "walk.csv")
     hints = hints_on(frames, 1)
-    assert sum(frames[frame]["room"] != frames[match]["room"] for frame, match in hints.items()) <= 10
+    floors = [row["room"] for row in frames]
+    assert sum(floors[frame] != floors[match] for frame, match in hints.items()) <= 10

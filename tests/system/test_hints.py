@@ -111,14 +111,15 @@ def test_a_lower_cap_deletes_nothing_and_shrinking_does(replay, roomctl, places,
 def test_a_format_1_memory_takes_over_the_bridges_poses(replay, tmp_path):
     state = shutil.copytree(Path(__file__).parent.parent / "stored" / "format-1-state",
                             tmp_path / "state")
+    names = "SELECT run, frame, stamp, room FROM keyframes"
     with closing(sqlite3.connect(state / "places.db")) as database:
-        before = database.execute("SELECT run, frame, stamp, room FROM keyframes").fetchall()
+        before = database.execute(names).fetchall()
     with closing(sqlite3.connect(state / "poses.sqlite")) as database, database:
         database.execute("UPDATE poses SET run = ?, covariance = ? WHERE frame = 5",
                          (before[0][0], struct.pack("<36d", *range(36))))
     replay("sim:frames=1", "--state", state)
     with closing(sqlite3.connect(state / "places.db")) as database:
-        assert database.execute("SELECT run, frame, stamp, room FROM keyframes").fetchall() == before
+        assert database.execute(names).fetchall() == before
         [(*pose, covariance)] = database.execute(
             "SELECT frame, map, x, y, heading, covariance FROM keyframes WHERE x NOT NULL")
     assert pose == [5, "flat", 1.5, 2.0, pytest.approx(0.5)]

@@ -11,8 +11,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* A little within the 2 m and 45 degrees of a hint: a false loop costs more than a missed one. */
-#define NEAR_METRES 1.8
+/* Somewhat within the 2 m and 45 degrees of a hint: a false loop costs more than a missed one. */
+#define NEAR_METRES 1.7
 #define NEAR_RADIANS (40 * M_PI / 180)
 #define MIN_IDENTITY 0.9f
 
@@ -67,7 +67,8 @@ int main(int argc, char **argv)
     need(samples.rows > 0 || fail(&error, "the tours have no loops with poses"));
 
     float weights[NEARNESS_FEATURES] = {0};
-    logistic_fit(&samples, is_near, 1e-3, weights);
+    for (int round = 0; round < 4; round++) /* one call moves a weight only so far */
+        logistic_fit(&samples, is_near, 1e-3, weights);
     printf("/* From %d matches. */\n", samples.rows);
     for (int i = 0; i < NEARNESS_FEATURES; i++)
         printf("%s%.2ff%s", i ? ", " : "{", weights[i], i + 1 == NEARNESS_FEATURES ? "}\n" : "");
