@@ -8,14 +8,13 @@
 
 /* Producers repeat a frame for a moment to keep a rate. */
 #define LONGEST_REPEAT_SECONDS 1.0
-enum { FEWEST_REPEATS = 5, FEWEST_TILES = 6 };
+#define PAUSE_SECONDS (LONGEST_REPEAT_SECONDS / 2)
+enum { STREAK = 5, FEWEST_TILES = 6, STOPPED_PER_SETTLED = 3 };
 #define LEAST_SHARE 0.2
 #define MOVED_METRES 0.2
 #define MOVED_RADIANS 0.1
-/* Without odometry: the view has moved if this share of tiles changed its mean by so many levels.
- */
-#define MOVED_SHARE 0.15
-enum { MOVED_LEVELS = 4 };
+/* A stream at rest may change only at its keyframes. */
+#define PATIENCE_FACTOR_AT_REST 10
 
 static struct image tile_of(const struct image *picture, int index)
 {
@@ -37,8 +36,8 @@ static uint64_t hash_of(const struct image *tile)
     return hash;
 }
 
-/* Whether the mixed second difference, which is 0 on flat areas and upright or level edges, is not
- * 0 at a quarter of the pixels. */
+/* Borders, glare and flat-shaded renderings have none. Grain is a mixed second difference, which is
+ * 0 on flat areas and upright or level edges, other than 0 at a quarter of the pixels. */
 static bool has_grain(const struct image *tile)
 {
     int count = 0;
@@ -48,31 +47,6 @@ static bool has_grain(const struct image *tile)
             count += row[x] - row[x - 1] != above[x] - above[x - 1];
     }
     return 4 * count > tile->width * tile->height;
-}
-
-static int mean_of(const struct image *tile)
-{
-    int sum = 0;
-    for (int y = 0; y < tile->height; y++)
-        for (int x = 0; x < tile->width; x++)
-            sum += tile->pixels[(size_t)y * tile->stride + x];
-    return sum / (tile->width * tile->height);
-}
-
-/* Whether much of the picture has changed, beyond its noise, since this was last true. */
-static bool view_has_moved(struct freeze_detector *detector, const struct image *picture)
-{
-    uint8_t means[COUNT_OF(detector->means)];
-    size_t changed = 0;
-    for (size_t i = 0; i < COUNT_OF(means); i++) {
-        const struct image tile = tile_of(picture, i);
-        means[i] = mean_of(&tile);
-        changed += abs(means[i] - detector->means[i]) > MOVED_LEVELS;
-    }
-    const bool has_moved = changed > MOVED_SHARE * FREEZE_GRID * FREEZE_GRID;
-    if (has_moved)
-        memcpy(detector->means, means, sizeof means);
-    return has_moved;
 }
 
 static void follow_odometry(struct freeze_tile *tile, const struct frame *frame)
@@ -89,43 +63,86 @@ static void follow_odometry(struct freeze_tile *tile, const struct frame *frame)
         hypot(motion.x, motion.y) > MOVED_METRES || fabs(motion.heading) > MOVED_RADIANS;
 }
 
-static void update(struct freeze_tile *tile, uint64_t hash, const struct frame *frame,
-                   bool view_moved)
+static void update(struct freeze_detector *detector, struct freeze_tile *tile, uint64_t hash,
+                   const struct frame *frame)
 {
-    if (hash == tile->hash)
-        tile->repeats = MIN(tile->repeats + 1, FEWEST_REPEATS);
-    else
-        *tile = (struct freeze_tile){.hash = hash, .since = frame->seconds};
+    if (hash == tile->hash) {
+        tile->repeats = MIN(tile->repeats + 1, STREAK);
+    } else {
+        const bool paused = tile->repeats && frame->seconds - tile->since > PAUSE_SECONDS;
+        detector->repeats_at_rest |= paused;
+        const int changes = paused ? 0 : MIN(tile->changes + 1, STREAK);
+        *tile = (struct freeze_tile){.hash = hash, .since = frame->seconds, .changes = changes};
+    }
     follow_odometry(tile, frame);
-    tile->has_moved |= view_moved && tile->repeats && !tile->has_odometry;
 }
 
-static bool is_stale(const struct freeze_tile *tile, const struct frame *frame, double patience)
+static bool has_repeated_for(const struct freeze_tile *tile, const struct frame *frame,
+                             double seconds)
 {
-    if (tile->has_moved)
-        patience = fmin(patience, LONGEST_REPEAT_SECONDS);
-    else if (tile->has_odometry) /* which holds through a gap in its messages */
-        return false;
-    return tile->repeats == FEWEST_REPEATS && frame->seconds - tile->since >= patience;
+    return tile->repeats == STREAK && frame->seconds - tile->since >= seconds;
+}
+
+/* The tiles that can tell: those with grain. */
+struct witnesses {
+    struct freeze_tile *tiles[FREEZE_TILES];
+    int count;
+};
+
+static bool is_much(int count, const struct witnesses *witnesses)
+{
+    return count >= MAX(FEWEST_TILES, LEAST_SHARE * witnesses->count);
+}
+
+/* Whether much of the picture stopped in the very frame that `tile` did, although it was changing
+ * until then or the rest still is, and little has settled at other times. */
+static bool stopped_dead(const struct freeze_tile *tile, const struct witnesses *witnesses)
+{
+    int stopped = 0, lively = 0, settled = 0;
+    for (int i = 0; i < witnesses->count; i++) {
+        const struct freeze_tile *other = witnesses->tiles[i];
+        stopped += other->since == tile->since;
+        if (other->changes == STREAK && (other->since == tile->since || !other->repeats))
+            lively++;
+        else
+            settled += other->since != tile->since && !other->is_frozen;
+    }
+    return is_much(stopped, witnesses) && is_much(lively, witnesses) &&
+           stopped > STOPPED_PER_SETTLED * settled;
 }
 
 double freeze_step(struct freeze_detector *detector, const struct image *picture,
                    const struct frame *frame, double patience)
 {
-    const bool view_moved = isfinite(patience) && view_has_moved(detector, picture);
-    bool stale[COUNT_OF(detector->tiles)], any = false;
-    for (size_t i = 0; i < COUNT_OF(stale); i++) {
-        const struct image tile = tile_of(picture, i);
-        update(&detector->tiles[i], hash_of(&tile), frame, view_moved);
-        any |= stale[i] = is_stale(&detector->tiles[i], frame, patience);
+    bool are_in_step = true;
+    for (int i = 0; i < FREEZE_TILES; i++) {
+        const struct image pixels = tile_of(picture, i);
+        update(detector, &detector->tiles[i], hash_of(&pixels), frame);
+        are_in_step &= detector->tiles[i].since == detector->tiles[0].since;
     }
-    int grainy = 0, frozen = 0;
-    for (size_t i = 0; any && i < COUNT_OF(stale); i++) {
-        const struct image tile = tile_of(picture, i);
-        if (has_grain(&tile)) {
-            grainy++;
-            frozen += stale[i];
-        }
+    const double moment = fmin(patience, LONGEST_REPEAT_SECONDS);
+    if (detector->repeats_at_rest || !are_in_step)
+        patience *= PATIENCE_FACTOR_AT_REST;
+    bool any_repeats = false, all_overdue = true;
+    for (int i = 0; i < FREEZE_TILES; i++) {
+        any_repeats |= has_repeated_for(&detector->tiles[i], frame, moment);
+        all_overdue &= has_repeated_for(&detector->tiles[i], frame, patience);
     }
-    return frozen >= MAX(FEWEST_TILES, LEAST_SHARE * grainy) ? (double)frozen / grainy : 0;
+    struct witnesses witnesses = {0};
+    for (int i = 0; any_repeats && i < FREEZE_TILES; i++) {
+        const struct image pixels = tile_of(picture, i);
+        if (has_grain(&pixels))
+            witnesses.tiles[witnesses.count++] = &detector->tiles[i];
+    }
+    int frozen = 0;
+    for (int i = 0; i < witnesses.count; i++) {
+        struct freeze_tile *tile = witnesses.tiles[i];
+        if (!tile->is_frozen && has_repeated_for(tile, frame, moment))
+            tile->is_frozen =
+                tile->has_odometry /* which holds through a gap in its messages */
+                    ? tile->has_moved
+                    : all_overdue || (isfinite(patience) && stopped_dead(tile, &witnesses));
+        frozen += tile->is_frozen;
+    }
+    return is_much(frozen, &witnesses) ? (double)frozen / witnesses.count : 0;
 }

@@ -186,7 +186,7 @@ static bool check_not_frozen(struct source *source, const struct image *view,
         return true;
     fail(error,
          "%s of the picture from %s is frozen: restart the camera or its driver. If it is a "
-         "simulator or a compressed stream at rest, give roomd odometry or raise frozen_after",
+         "simulator or a compressed stream at rest, give roomd odometry or set frozen_after = 0",
          share < 1 ? "part" : "all", source->condition.name);
     condition_trouble(&source->condition, SOURCE_FROZEN, error->message);
     return false;

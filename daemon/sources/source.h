@@ -19,7 +19,7 @@ struct source_settings {
     const char *mode;
     /* Optional, as camera_setup_change() takes them. Where given, they overrule the model's. */
     const char *mount, *crop;
-    double frozen_after; /* seconds of one picture that are a fault without odometry; 0 for never */
+    double frozen_after; /* the patience of freeze_step(); 0 turns that check off */
     struct gate *gate;   /* binds `zmq:`; it must outlive the source */
     /* Optional. Hears each change of condition once, on the thread that reads. `priority` is one
      * of syslog's. */
@@ -55,7 +55,7 @@ void source_free(struct source *source);
  * camera is live. */
 bool source_is_live(const struct source *source);
 
-/* Whether it is live standard input, where only the user knows a camera from a recording. */
+/* Whether it is live standard input, which may be a camera or a recording. */
 bool source_may_be_recording(const struct source *source);
 
 /* Blocks until the next frame is due. */

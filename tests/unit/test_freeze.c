@@ -9,15 +9,26 @@
 
 #include <cmocka.h>
 
-enum { WIDTH = 160, HEIGHT = 120, FRAMES = 30, FPS = 5, PATIENCE = 3, NEVER = -1 };
+enum { WIDTH = 160, HEIGHT = 120, FRAMES = 200, FPS = 5, PATIENCE = 3, NEVER = -1 };
 
 struct scene {
-    int still_rows;   /* from the top; the rest has fresh noise in every frame */
-    bool is_flat;     /* the still rows are plain bars */
-    double speed;     /* by odometry, in metres a second; NAN for no odometry */
-    int pan;          /* of the rest, in pixels a frame */
+    const char *name;
     int first_frozen; /* expected */
+    int still_rows;   /* from the top; the rest has fresh noise in every frame */
+    int last_change;  /* the frame after which they are still */
+    bool settles;     /* each row of tiles stops a frame after the one above it */
+    int keyframes;    /* all rows change every so many frames */
+    bool is_flat;     /* the still rows are plain bars */
+    bool has_odometry;
+    double speed; /* in metres a second */
 };
+
+static bool changes(const struct scene *scene, int number, int y)
+{
+    const int last = scene->last_change + (scene->settles ? y * FREEZE_GRID / HEIGHT : 0);
+    return y >= scene->still_rows || number <= last ||
+           (scene->keyframes && number % scene->keyframes == 0);
+}
 
 static int first_frozen(const struct scene *scene)
 {
@@ -26,13 +37,13 @@ static int first_frozen(const struct scene *scene)
     struct freeze_detector detector = {0};
     struct random random = random_seeded(1, 0);
     for (int number = 0; number < FRAMES; number++) {
-        for (int y = number ? scene->still_rows : 0; y < HEIGHT; y++)
-            for (int x = 0; x < WIDTH; x++)
+        for (int y = 0; y < HEIGHT; y++)
+            for (int x = 0, width = changes(scene, number, y) ? WIDTH : 0; x < width; x++)
                 pixels[y][x] =
-                    (x + number * scene->pan) % WIDTH / 7 * 9 +
+                    x / 7 * 9 +
                     (scene->is_flat && y < scene->still_rows ? 0 : random_below(&random, 3));
         const struct frame frame = {.seconds = (double)number / FPS,
-                                    .has_odometry = !isnan(scene->speed),
+                                    .has_odometry = scene->has_odometry,
                                     .odometry.x = scene->speed * number / FPS};
         if (freeze_step(&detector, &picture, &frame, PATIENCE))
             return number;
@@ -44,18 +55,26 @@ static void a_picture_is_frozen_only_if_it_should_have_changed(void **state)
 {
     (void)state;
     const struct scene scenes[] = {
-        {0, false, NAN, 0, NEVER},               /* a parked camera */
-        {HEIGHT, false, NAN, 0, PATIENCE * FPS}, /* frozen */
-        {HEIGHT / 4, false, NAN, 0, PATIENCE * FPS},
-        {HEIGHT / 2, false, NAN, 9, FPS},   /* the rest tells sooner */
-        {HEIGHT / 2, false, 0, 9, NEVER},   /* someone passes a robot that stands */
-        {HEIGHT / 2, false, 0.5, 0, FPS},   /* odometry tells sooner */
-        {HEIGHT, false, 0, 0, NEVER},       /* a noiseless simulator that stands */
-        {HEIGHT / 2, true, 0.5, 0, NEVER},  /* a border, or a flat-shaded sky */
-        {HEIGHT / 8, false, 0.5, 0, NEVER}, /* a caption */
+        {"a parked camera", NEVER, .still_rows = 0},
+        {"frozen from the start", PATIENCE * FPS, .still_rows = HEIGHT},
+        {"frozen later", 10 + FPS, HEIGHT, .last_change = 10},
+        {"a quarter frozen", FPS, .still_rows = HEIGHT / 4},
+        {"half frozen later", 10 + FPS, HEIGHT / 2, .last_change = 10},
+        {"a stream at rest", NEVER, HEIGHT, 10, .settles = true, .keyframes = 20},
+        {"a stream at rest in part", NEVER, HEIGHT * 3 / 4, 10, .settles = true},
+        {"a stream with rare keyframes", NEVER, HEIGHT, 20, .settles = true, .keyframes = 40},
+        {"a stream that ends at rest", 17 + 10 * PATIENCE * FPS, HEIGHT, 10, .settles = true},
+        {"a simulator that stops", NEVER, HEIGHT, 10, .has_odometry = true},
+        {"someone passes a robot that stands", NEVER, HEIGHT / 2, .has_odometry = true},
+        {"odometry tells", FPS, HEIGHT, .has_odometry = true, .speed = 0.5},
+        {"a border", NEVER, HEIGHT / 2, .is_flat = true, .has_odometry = true, .speed = 0.5},
+        {"a caption", NEVER, HEIGHT / 8, .has_odometry = true, .speed = 0.5},
     };
-    for (size_t i = 0; i < COUNT_OF(scenes); i++)
-        assert_int_equal(first_frozen(&scenes[i]), scenes[i].first_frozen);
+    for (const struct scene *scene = scenes; scene < scenes + COUNT_OF(scenes); scene++) {
+        const int number = first_frozen(scene);
+        if (number != scene->first_frozen)
+            fail_msg("%s: frozen at frame %d, not %d", scene->name, number, scene->first_frozen);
+    }
 }
 
 int main(void)
