@@ -39,6 +39,7 @@ static const struct table_column columns[] = {
 };
 
 #define MAX_METRES 1e9
+#define LARGEST_TURN 1.0 /* radians from one row to the next */
 
 struct csv_tour {
     struct builder *builder;
@@ -96,14 +97,15 @@ static bool read_pose(const struct table *table, int row, int first, struct pose
     return table_blame(table, row, error);
 }
 
-/* Radians that wrap never step by more than a turn, and those that do not wrap step by little. */
+/* Radians that wrap stay within a turn of 0, and those that do not wrap step by little. */
 static bool check_radians(const struct csv_tour *tour, int column, struct error *error)
 {
     double before = NAN, angle;
     for (int row = 0; row < tour->row_count && !table_has_unit(tour->table, column); row++) {
         if (!table_number(tour->table, row, column, &angle, error))
             return false;
-        if (fabs(angle - before) > 2 * M_PI + 1) {
+        const bool may_wrap = fmin(fabs(angle), fabs(before)) <= 2 * M_PI + LARGEST_TURN;
+        if (fabs(angle - before) > LARGEST_TURN + (may_wrap ? 2 * M_PI : 0)) {
             const char *name = columns[column].name;
             fail(error,
                  "%s steps from %g to %g, which looks like degrees: name the column \"%s (deg)\" "

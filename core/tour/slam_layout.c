@@ -21,21 +21,23 @@ struct slam_layout {
     const char *list, *images, *poses[2];
 };
 
-#define EUROC_LAYOUT(root)                                                                         \
+#define EUROC_LAYOUT(camera, sensors)                                                              \
     {                                                                                              \
-        TRAJECTORY_EUROC, root "cam0/data.csv", root "cam0/data",                                  \
+        TRAJECTORY_EUROC, camera "data.csv", camera "data",                                        \
         {                                                                                          \
-            root "state_groundtruth_estimate0/data.csv", root "mocap0/data.csv"                    \
+            sensors "state_groundtruth_estimate0/data.csv", sensors "mocap0/data.csv"              \
         }                                                                                          \
     }
 
 static const struct slam_layout layouts[] = {
     {TRAJECTORY_TUM, "rgb.txt", ".", {"groundtruth.txt"}},
-    EUROC_LAYOUT(""),
-    EUROC_LAYOUT("mav0/"),
+    EUROC_LAYOUT("mav0/cam0/", "mav0/"),
+    EUROC_LAYOUT("cam0/", ""),
+    EUROC_LAYOUT("", "../"),
     {TRAJECTORY_KITTI, "times.txt", "image_0", {"poses.txt"}},
     {TRAJECTORY_KITTI, "times.txt", "image_2", {"poses.txt"}},
     {TRAJECTORY_KITTI, "image_00/timestamps.txt", "image_00/data", {0}},
+    {TRAJECTORY_KITTI, "timestamps.txt", "data", {0}},
 };
 
 bool is_sensor_name(const char *name)

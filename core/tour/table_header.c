@@ -47,7 +47,7 @@ static size_t length_before(const char *text, const char *brackets, const char *
 static struct label label_of(const char *cell)
 {
     struct label label;
-    cell += strspn(cell, "# \xef\xbb\xbf");
+    cell += strspn(cell, "#% \xef\xbb\xbf");
     const size_t length = length_before(cell, "([", "（");
     copy_plainly(label.name, cell, length);
     const char *unit = cell + length + strspn(cell + length, "([ （");

@@ -44,8 +44,9 @@ static const char *parse_fields(const char *text, const char *const *formats, st
 bool clock_time_parse(const char *text, double *seconds)
 {
     static const char *const dated[] = {"%Y-%m-%dT%T", "%Y-%m-%d %T",   "%Y/%m/%d %T",
-                                        "%Y:%m:%d %T", "%Y%m%dT%H%M%S", NULL};
-    static const char *const undated[] = {"%I:%M:%S %p", "%T", NULL};
+                                        "%Y:%m:%d %T", "%Y%m%dT%H%M%S", "%Y%m%d_%H%M%S",
+                                        NULL};
+    static const char *const undated[] = {"%T", NULL};
     struct tm fields, zone = {0};
     const char *rest =
         parse_fields(text, strspn(text, "0123456789") >= 4 ? dated : undated, &fields);
@@ -56,7 +57,10 @@ bool clock_time_parse(const char *text, double *seconds)
     if (*rest == '.' || *rest == ',')
         while (isdigit((unsigned char)*++rest))
             fraction += (*rest - '0') * (weight /= 10);
-    if (*rest && strcmp(rest, " UTC") != 0 && (!(rest = strptime(rest, "%z", &zone)) || *rest))
+    const char *half = rest + strspn(rest, " ");
+    if (!strcasecmp(half, "AM") || !strcasecmp(half, "PM"))
+        fields.tm_hour = fields.tm_hour % 12 + (strcasecmp(half, "PM") ? 0 : 12);
+    else if (*rest && strcmp(rest, " UTC") != 0 && (!(rest = strptime(rest, "%z", &zone)) || *rest))
         return false;
     *seconds = timegm(&fields) - zone.tm_gmtoff + fraction;
     return true;

@@ -112,6 +112,38 @@ def test_16_bits_of_noise_are_not_stretched_into_a_texture(tours, tmp_path):
     assert seen.std() < 16
 
 
+def tiff_of_16_bits(samples, order, is_planar, tile):
+    """Pillow writes no tiles, planes or 16-bit colour."""
+    height, width, channels = samples.shape
+    down, across = tile or (height // 2, width)
+    padded = np.pad(samples, [(0, -height % down), (0, -width % across), (0, 0)])
+    blocks = [plane[y:y + down, x:x + across].astype(order + "u2").tobytes()
+              for plane in (padded.transpose(2, 0, 1) if is_planar else [padded])
+              for y in range(0, height, down) for x in range(0, width, across)]
+    count, size = len(blocks), len(blocks[0])
+    lists = 8 + count * size
+    offsets, sizes = (count, lists), (count, lists + 4 * count)
+    tags = {256: width, 257: height, 258: 16, 262: 2 if channels == 3 else 1, 277: channels,
+            284: 1 + is_planar}
+    tags = {tag: (1, value) for tag, value in tags.items()}
+    tags.update({322: (1, across), 323: (1, down), 324: offsets, 325: sizes} if tile else
+                {273: offsets, 278: (1, down), 279: sizes})
+    return b"".join([
+        b"II" if order == "<" else b"MM", struct.pack(order + "HI", 42, lists + 8 * count), *blocks,
+        struct.pack(f"{order}{2 * count}IH", *range(8, lists, size), *[size] * count, len(tags)),
+        *(struct.pack(order + "HHII", tag, 4, *tags[tag]) for tag in sorted(tags)), bytes(4)])
+
+
+@pytest.mark.parametrize("channels, order, is_planar, tile", [
+    (1, ">", False, (32, 48)), (3, "<", False, None), (3, ">", True, None),
+    (3, "<", True, (32, 48))])
+def test_every_layout_of_a_16_bit_tiff(tours, tmp_path, channels, order, is_planar, tile):
+    levels = grey(ImageOps.autocontrast(picture((160, 120)).convert("L")))
+    samples = np.dstack([16 * levels] * channels)
+    (tmp_path / "a.tif").write_bytes(tiff_of_16_bits(samples, order, is_planar, tile))
+    assert abs(tours.pixels(tmp_path, size=(160, 120))[0] - levels).mean() < 4
+
+
 def test_a_depth_tiff_is_refused_by_name(tours, tmp_path):
     Image.fromarray(np.ones((48, 64), "f4")).save(tmp_path / "a.tif")
     assert "a.tif: a TIFF of floating-point numbers, such as a depth image" in tours.error(tmp_path)

@@ -59,6 +59,10 @@ def euroc_from_within(folder):
     return euroc(folder)[0] / "mav0", "/cam0/"
 
 
+def euroc_s_second_camera(folder):
+    return euroc(folder)[0] / "mav0/cam1", "/cam1/"
+
+
 def kitti(folder):
     drive = folder / "sequences/07"
     make_images(drive, *[f"image_{side}/{i:06}.png" for side in (0, 1) for i in range(len(TIMES))])
@@ -68,8 +72,8 @@ def kitti(folder):
     return drive, "/image_0/"
 
 
-@pytest.mark.parametrize("lay_out",
-                         [tum, tum_with_the_robot_s_poses, euroc, euroc_from_within, kitti])
+@pytest.mark.parametrize("lay_out", [tum, tum_with_the_robot_s_poses, euroc, euroc_from_within,
+                                     euroc_s_second_camera, kitti])
 def test_one_camera_is_read_with_its_times_and_poses(tours, tmp_path, lay_out):
     folder, camera = lay_out(tmp_path)
     tour = tours.open(folder)

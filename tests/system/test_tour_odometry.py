@@ -38,3 +38,15 @@ def test_simulated_wheels_follow_the_drive_but_miss_a_kidnapping(tours):
     assert 0 < np.abs(np.delete(counted / driven, 49) - 1).mean() < 0.1
     assert set(tour.epoch) == {1} and not any(tour.cut[1:])
     assert tours.open("sim:frames=1").odometry == [None]
+
+
+def test_degrees_that_turn_gently_are_not_taken_for_radians(tours, tmp_path):
+    make_images(tmp_path, "a.png")
+
+    def turning(step):
+        rows = "".join(f"a.png,0,0,{i * step}\n" for i in range(60))
+        (tmp_path / "t.csv").write_text(f"path,x,y,heading\n{rows}")
+        return tmp_path / "t.csv"
+
+    assert '"heading (deg)"' in tours.error(turning(1.5))
+    assert len(tours.open(turning(0.4)).number) == 60  # radians that never wrap
