@@ -1,9 +1,10 @@
 #include "cli/floor_plan/floor_plan.h"
 
-#include "cli/floor_plan/geojson.h"
+#include "cli/floor_plan/registration.h"
 #include "cli/note.h"
 #include "core/tour/names.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,11 +23,6 @@ struct labelling {
     int posed, outside, contested;
     struct box drive;
 };
-
-static bool maps_may_match(const char *a, const char *b)
-{
-    return !*a || !*b || !strcmp(a, b);
-}
 
 /* The map names on one side: those of the poses, or of the outlines. */
 struct map_names {
@@ -110,6 +106,23 @@ static void describe_extents(const struct labelling *job, struct error *text)
          drive.high.y);
 }
 
+static void note_better_fit(const struct labelling *job)
+{
+    struct plan_fit fit;
+    if (!plan_fits_better(&job->plan, job->tour, &fit))
+        return;
+    bool is_in_feet = fit.unit != 1, is_shifted = plan_fit_is_shifted(&fit);
+    char shift[96] = "";
+    if (is_shifted)
+        snprintf(shift, sizeof shift, "moved by about %.1f m in x and %.1f m in y", fit.shift.x,
+                 fit.shift.y);
+    note("%s: the outlines fit the drive far better if %s%s%s: then %.0f%% of the frames are "
+         "inside, and %.0f%% of the outlines are entered. Unless they are in the map's frame and "
+         "metres, the labels are wrong",
+         job->path, is_in_feet ? "read as feet" : "", is_in_feet && is_shifted ? " and " : "",
+         shift, 100 * fit.frames, 100 * fit.outlines);
+}
+
 static bool check_fit(const struct labelling *job, struct error *error)
 {
     if (!job->posed)
@@ -118,6 +131,7 @@ static bool check_fit(const struct labelling *job, struct error *error)
     int huge_count = 0;
     for (int i = 0; i < job->plan.count; i++)
         huge_count += box_diagonal(job->plan.outlines[i].box) > huge;
+    note_better_fit(job);
     describe_extents(job, error);
     if (job->outside == job->posed)
         return fail(error, "no frame lies in any room: %s", error->message);
@@ -131,8 +145,9 @@ static void note_overlaps(const struct labelling *job)
     int named = 0;
     for (const struct outline *a = outlines; a < end; a++)
         for (const struct outline *b = a + 1; b < end && named < MAX_OVERLAPS_NAMED; b++) {
-            double area = maps_may_match(a->map, b->map) ? outlines_overlap(a, b) : 0;
-            if (area >= NOTABLE_OVERLAP && !room_names_match(a->room, b->room)) {
+            bool may_clash = maps_may_match(a->map, b->map) && !room_names_match(a->room, b->room);
+            double area = may_clash ? outlines_overlap(a, b) : 0;
+            if (area >= NOTABLE_OVERLAP) {
                 note("%s: '%s' and '%s' overlap by about %.1f square metres", job->path, a->room,
                      b->room, area);
                 named++;

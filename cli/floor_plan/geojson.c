@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MAX_FILE_BYTES = 16 << 20, MAX_OUTLINES = 4096 };
+enum { MAX_FILE_BYTES = 16 << 20 };
 
 static bool read_point(const json_t *position, struct point *point, struct error *error)
 {

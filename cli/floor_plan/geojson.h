@@ -3,6 +3,8 @@
 
 #include "cli/floor_plan/outline.h"
 
+enum { MAX_OUTLINES = 4096 };
+
 /* One outline a feature. Several may share a room. */
 struct floor_plan {
     struct outline *outlines;

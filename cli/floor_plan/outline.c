@@ -2,6 +2,8 @@
 
 #include "core/base/grow.h"
 
+#include <string.h>
+
 enum { SAMPLES_A_SIDE = 32 };
 
 void box_include(struct box *box, struct point point)
@@ -13,6 +15,11 @@ void box_include(struct box *box, struct point point)
 double box_diagonal(struct box box)
 {
     return hypot(box.high.x - box.low.x, box.high.y - box.low.y);
+}
+
+bool maps_may_match(const char *a, const char *b)
+{
+    return !*a || !*b || !strcmp(a, b);
 }
 
 bool outline_add_edge(struct outline *outline, struct edge edge, struct error *error)

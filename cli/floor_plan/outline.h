@@ -30,6 +30,9 @@ struct outline {
     struct box box;
 };
 
+/* A missing name matches any. */
+bool maps_may_match(const char *a, const char *b);
+
 bool outline_add_edge(struct outline *outline, struct edge edge, struct error *error);
 bool outline_holds(const struct outline *outline, struct point point);
 /* In square metres, estimated. */

@@ -14,7 +14,7 @@ TINY = ("--size", "64x64")
 @pytest.fixture
 def label(roomctl, tmp_path):
     """Trains on a frame at each x from 0.5 to 11.5, with y 1. Gives each room's frames and the
-    notes; or with status=1, the message."""
+    notes; or with another status, only the messages."""
     def run(features, status=0, **columns):
         with open(tmp_path / "tour.csv", "w") as file:
             writer = csv.writer(file)
@@ -27,7 +27,7 @@ def label(roomctl, tmp_path):
         rooms = write_features(tmp_path / "rooms.geojson", features)
         done = roomctl("train", tmp_path, "--rooms", rooms, "-o", tmp_path / "model", "--json",
                        *TINY, status=status)
-        if status:
+        if status != 0:
             return done.stderr
         learnt = json.loads(done.stdout)["rooms"]
         return {room["name"]: room["labelled_frames"] for room in learnt}, done.stderr
@@ -64,6 +64,20 @@ def test_outlines_in_another_unit_or_frame_are_refused(label, scale, shift):
             for name, sides in [("a", (0, 0, 0.3, 4)), ("b", (0.3, 0, 6, 4)), ("c", (6, 0, 12, 4))]]
     message = label(plan, status=1)
     assert "rooms.geojson" in message and "poses x 0.5 to 11.5" in message
+
+
+@pytest.mark.parametrize("rooms, scale, shift, advice", [
+    (12, 1, 0, None),  # a drive need not enter every room
+    (4, 1 / 0.3048, 0, "read as feet:"),
+    (4, 1, 2, "moved by about -2.0 m in x and 0.0 m in y:"),
+    (4, 1 / 0.3048, 2, "read as feet and moved by about -2.0 m in x")])
+def test_outlines_in_feet_or_shifted_get_a_note(label, rooms, scale, shift, advice):
+    plan = [feature(room, ring(scale * (3 * room + shift), 0, scale * (3 * room + 3 + shift),
+                               scale * 2)) for room in range(rooms)]
+    if advice:
+        assert f"far better if {advice}" in label(plan, status=None)
+    else:
+        assert "far better" not in label(plan)[1]
 
 
 @pytest.mark.parametrize("features, cause", [
