@@ -56,7 +56,12 @@ static void show_erased_room(const json_t *reply)
     if (json_array_size(models))
         puts("Run 'roomctl train', delete previous.model, and erase the room once more:\n"
              "the running model gives its name to new keyframes.");
-    puts("Backups, copies of a model and roomd's log are left as they are.");
+    if (field_integer(reply, "unnamed_frames"))
+        printf(
+            "%.0f frames of unnamed drives may show it too; 'roomctl tours erase' deletes those.\n",
+            field_number(reply, "unnamed_frames"));
+    puts("Backups, copies of a model, what a restore replaced and roomd's log are left as they "
+         "are.");
 }
 
 /* Asks only at a terminal. False if the user says no. */

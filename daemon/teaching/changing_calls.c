@@ -92,6 +92,17 @@ static bool erase_keyframes(const struct teaching_call *call, int *keyframes, st
     return ok;
 }
 
+/* Only a floor plan says which room they show, and the daemon has none. */
+static int count_unnamed_frames(const struct tour_set *set)
+{
+    int frames = 0;
+    for (int i = 0; i < set->count; i++)
+        frames += set->tours[i].frames;
+    for (int i = 0; i < set->tally.count; i++)
+        frames -= set->tally.rooms[i].frames;
+    return frames;
+}
+
 /* The room may have been removed before, and live on only in undo, the place memory or a model. */
 bool call_erase_room(struct teaching_call *call, struct error *error)
 {
@@ -107,6 +118,7 @@ bool call_erase_room(struct teaching_call *call, struct error *error)
     bool was_known = change.frames || is_in_undo || keyframes || json_array_size(models);
     json_put(call->reply, "keyframes", json_integer(keyframes));
     json_put(call->reply, "still_in", models);
+    json_put(call->reply, "unnamed_frames", json_integer(count_unnamed_frames(&library->taught)));
     return (was_known || need_room(call, error)) && report(call, &change);
 }
 

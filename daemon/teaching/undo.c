@@ -63,10 +63,12 @@ static bool copy_lists(const char *from, const char *to, struct error *error)
     return copy_file(TOUR_LABEL, from, to, error) && copy_file(STATE_TOUR_LIST, from, to, error);
 }
 
+/* Never over another file: a tour may have been copied in under a removed one's number. */
 static bool move(const char *name, const char *from, const char *to, struct error *error)
 {
     char source[PATH_MAX], target[PATH_MAX];
     return path_join(source, from, name, error) && path_join(target, to, name, error) &&
+           (access(target, F_OK) || fail(error, "%s: is in the way; move it first", target)) &&
            (!rename(source, target) || fail_at(source, error));
 }
 

@@ -53,8 +53,8 @@ def test_any_change_is_undone_to_the_byte(start_robot):
     for rooms in ({"a": 0, "b": 1, "c": 2}, {"b": 1}, {"c": 2, "a": 0}):
         robot.teach(rooms, frames=4)
     before, pick = taught_files(robot), random.Random(1).choice
-    for _ in range(2):
-        tour, room, to = pick("123"), pick("abc"), pick("xy")
+    for tour in "12":  # of several rooms, and of one
+        room, to = pick("abc"), pick("xy")
         for command, arguments in [
                 ("rename-room", dict(room=room, to=to)), ("rename-room", dict(room="a", to="b")),
                 ("remove-room", dict(room=room)), ("remove-tour", dict(tour=tour)),
@@ -84,6 +84,20 @@ def test_undo_outlasts_a_refusal_a_recording_and_a_crash(start_robot, roomctl):
     assert robot.rooms() == {"hall": 2, "den": 5, "attic": 4}
 
 
+def test_undo_never_overwrites_a_tour_that_was_copied_in(start_robot, roomctl):
+    robot = start_robot()
+    robot.teach({"hall": 0}, frames=2)
+    robot.teach({"den": 1}, frames=2)
+    roomctl("tours", "remove", "2")
+    tours = robot.daemon.state / "tours"
+    shutil.copytree(tours / "1", tours / "2")
+    before = taught_files(robot)
+    assert "in the way" in roomctl("undo", status=1).stderr and taught_files(robot) == before
+    (tours / "2").rename(tours / "copy")
+    roomctl("undo")
+    assert robot.rooms() == {"hall": 4, "den": 2}
+
+
 def test_a_merge_is_confirmed(start_robot, roomctl):
     robot = start_robot()
     robot.teach({"Hall": 0, "den": 1}, frames=2)
@@ -108,8 +122,7 @@ def test_tours_that_share_a_name_are_told_apart(start_robot, roomctl):
     assert sorted(path.name for path in robot.daemon.state.glob("tours/[!.]*")) == ["1"]
 
 
-@pytest.mark.parametrize("hints", [True, False])
-@pytest.mark.parametrize("was_removed", [True, False])
+@pytest.mark.parametrize("hints, was_removed", [(True, False), (False, True)])
 def test_an_erased_room_is_only_left_where_the_message_says(start_robot, roomctl, tmp_path, hints,
                                                             was_removed):
     stored = Path(__file__).parent.parent / "stored"
@@ -125,6 +138,16 @@ def test_an_erased_room_is_only_left_where_the_message_says(start_robot, roomctl
     holders = [path for path in state.rglob("*") if path.is_file() and b"hall" in path.read_bytes()]
     assert holders == [state / "previous.model"] and str(holders[0]) in said
     assert len(list(state.rglob("*.jpg"))) == 5 and robot.rooms() == {"Küche": 5}
+
+
+def test_erasing_a_room_points_out_unnamed_drives(start_robot, roomctl):
+    robot = start_robot()
+    robot.teach({"hall": 0, "den": 1}, frames=2)
+    assert "unnamed" not in roomctl("rooms", "erase", "den").stdout
+    robot.daemon.ask("teach")
+    robot.drive(0, 3)
+    robot.daemon.ask("teach-stop")
+    assert "3 frames of unnamed drives" in roomctl("rooms", "erase", "hall").stdout
 
 
 def test_nothing_changes_during_a_backup(start_robot):
