@@ -181,6 +181,9 @@ static bool reader_open(struct reader *reader, const char *path, struct error *e
     if (!reader->archive || !reader->hash || XXH3_64bits_reset(reader->hash))
         return fail(error, "out of memory");
     return (!archive_read_support_format_tar(reader->archive) &&
+            !archive_read_support_filter_gzip(reader->archive) &&
+            !archive_read_support_filter_xz(reader->archive) &&
+            !archive_read_support_filter_zstd(reader->archive) &&
             !archive_read_open_fd(reader->archive, reader->file, BLOCK_BYTES) &&
             next_entry(reader) && !strcmp(reader->name, FIRST_ENTRY)) ||
            fail(error, "%s: not a backup made by 'roomctl backup'", path);

@@ -1,4 +1,5 @@
 """roomctl backup and restore."""
+import gzip
 import io
 import json
 import os
@@ -74,6 +75,12 @@ def test_restoring_keeps_what_it_replaces(roomctl, state, archive):
     shutil.rmtree(replaced)
     restored = contents(state)
     assert len(restored.pop("places.db")) == len(saved.pop("places.db")) and restored == saved
+
+
+def test_a_backup_that_was_compressed_afterwards_is_restored(roomctl, state, archive, tmp_path):
+    archive.write_bytes(gzip.compress(archive.read_bytes(), 1))
+    roomctl("restore", archive, "--state", tmp_path / "elsewhere")
+    assert contents(tmp_path / "elsewhere/tours") == contents(state / "tours") != {}
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
