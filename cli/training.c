@@ -22,13 +22,8 @@ static void note_blind_frames(const struct tour *tour, const struct model_summar
 struct model *train_tours(const char *const *names, int count, const struct train_request *request,
                           struct error *error)
 {
-    for (int i = 0; i < count; i++)
-        if (is_bag(names[i])) {
-            fail(error,
-                 "%s: is a ROS bag; first make a tour of it with 'roomctl import BAG -o FOLDER'",
-                 names[i]);
-            return NULL;
-        }
+    if (!check_no_bags(names, count, error))
+        return NULL;
     struct tour *tour =
         tours_open(names, count, request->fps > 0 ? request->fps : DEFAULT_FPS, error);
     if (!tour || !floor_plan_label(request->rooms, tour, error)) {

@@ -117,7 +117,7 @@ static bool is_named_like_a_bag(const char *name)
     return !fnmatch("*.@(bag|bag.active|mcap|db3)?(.zstd)", name, FNM_EXTMATCH);
 }
 
-bool is_bag(const char *path)
+static bool is_bag(const char *path)
 {
     struct listing listing;
     if (!listing_read(&listing, path, &(struct error){0}))
@@ -130,4 +130,15 @@ bool is_bag(const char *path)
     }
     listing_free(&listing);
     return has_bag && !has_tour;
+}
+
+bool check_no_bags(const char *const *paths, int count, struct error *error)
+{
+    for (int i = 0; i < count; i++)
+        if (is_bag(paths[i]))
+            return fail(error,
+                        "%s: is a ROS bag; first make a tour of it with 'roomctl import BAG -o "
+                        "FOLDER'",
+                        paths[i]);
+    return true;
 }

@@ -28,5 +28,5 @@ void bag_reader_stop(struct bag_reader *reader);
  */
 json_t *bag_reader_next(struct bag_reader *reader, struct error *error);
 
-/* Whether a file or folder is a bag, going by names. */
-bool is_bag(const char *path);
+/* Fails with a pointer to `import` if a file or folder is a bag, going by names. */
+bool check_no_bags(const char *const *paths, int count, struct error *error);

@@ -24,6 +24,11 @@ class Connection(NamedTuple):
 Record = tuple[Connection, int, bytes]
 
 
+def has_write_ahead_log(path: Path) -> bool:
+    log = Path(f"{path}-wal")
+    return log.exists() and log.stat().st_size > 0
+
+
 class ScanningReader:
     """Finds its connections by reading every record, up to the first that is damaged."""
 
@@ -84,7 +89,9 @@ class SqliteReader(ScanningReader):
     is_cut_off = False  # rosbags also refuses whole files, for a type's hash that it doubts
 
     def scan(self) -> Iterator[Record]:
-        database = sqlite3.connect(f"{self.path.resolve().as_uri()}?mode=ro", uri=True)
+        # Unless it is immutable, SQLite makes files beside it, and fails on a read-only disk.
+        access = "mode=ro" if has_write_ahead_log(self.path) else "immutable=1"
+        database = sqlite3.connect(f"{self.path.resolve().as_uri()}?{access}", uri=True)
         database.execute("PRAGMA writable_schema = ON")  # lets a file be shorter than it says
         connections = {row[0]: Connection(*row)
                        for row in database.execute("SELECT id, name, type FROM topics")}

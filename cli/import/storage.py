@@ -54,15 +54,22 @@ def start_of(path: Path) -> bytes:
         return file.read(16)
 
 
+def unpack(source: Path, target: Path) -> None:
+    with source.open("rb") as packed, target.open("wb") as unpacked:
+        try:
+            zstandard.ZstdDecompressor().copy_stream(packed, unpacked)
+        except zstandard.ZstdError:
+            note(f"{source}: is damaged; unpacking it as far as the damage")
+
+
 def open_reader(path: Path, name: Path) -> Any:
     """None if the file holds nothing that can be read."""
     start = start_of(path)
     kinds = [readers for magic, readers in READERS.items() if start.startswith(magic)]
     if not kinds and start.strip(b"\0"):
         raise Refusal(f"{name}: not a ROS bag: neither MCAP, SQLite nor ROS 1")
-    log = Path(f"{path}-wal")
-    has_log = log.exists() and log.stat().st_size > 0
-    for kind in kinds[0][1 if has_log else 0:] if kinds else ():
+    readers = kinds[0] if kinds else ()
+    for kind in readers[1:] if salvage.has_write_ahead_log(path) else readers:
         try:
             reader = kind(path)
             reader.open()
@@ -85,8 +92,7 @@ class Bag:
             path = name
             if start_of(name).startswith(ZSTD_MAGIC):
                 path = scratch / f"unpacked-{index}"
-                with name.open("rb") as packed, path.open("wb") as unpacked:
-                    zstandard.ZstdDecompressor().copy_stream(packed, unpacked)
+                unpack(name, path)
             if reader := open_reader(path, name):
                 self.add_reader(name, reader)
                 generations.add(start_of(path).startswith(ROS1_MAGIC))

@@ -85,6 +85,11 @@ def first_of(bag: Bag, topic: str) -> Any:
     return next(filter(None, map(bag.decode, bag.messages([topic]))), None)
 
 
+def frame_of(bag: Bag, topic: str) -> str:
+    first = first_of(bag, topic)
+    return str(first.header.frame_id).lstrip("/") if first else ""
+
+
 def choose_image(bag: Bag, named: Optional[str]) -> str:
     def is_depth(topic: str) -> bool:
         first = first_of(bag, topic)
@@ -118,9 +123,12 @@ def choose(bag: Bag, options: Options) -> Choice:
 
     tree, wheels = survey(bag, tf), bag.topics_of(ODOMETRY_TYPE)
     base = base_frame(tree, options)
-    in_map = [one for one in wheels if (first := first_of(bag, one))
-              and first.header.frame_id.lstrip("/") == options.map_frame]
-    poses = [one for one in bag.topics_of(*POSE_TYPES) if not COMMANDS.search(one)]
+    in_map = [one for one in wheels if frame_of(bag, one) == options.map_frame]
+    # A pose in one of these is of a thing that the robot sees, such as its dock, or else drifts.
+    local_frames = {*tree.parents, base, odometry_frame(tree, options),
+                    frame_of(bag, image)} - {options.map_frame, ""}
+    poses = [one for one in bag.topics_of(*POSE_TYPES)
+             if not COMMANDS.search(one) and frame_of(bag, one) not in local_frames]
     if not options.pose:
         pose = tf if tree.connects(options.map_frame, base) else (
             the_one(poses + in_map, "poses", "--pose") or tf)

@@ -1,6 +1,7 @@
-"""roomctl import. The python3 that is first in PATH must have rosbags: see .ci/steps."""
+"""roomctl import. The python3 that is first in PATH must have rosbags, as in 36-bags."""
 import json
 import math
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -102,6 +103,28 @@ def test_what_is_only_in_a_write_ahead_log_is_read(write_bag, run_import, tmp_pa
     assert len(run_import(after_power_loss)[1]) == 50
 
 
+def test_nothing_is_written_beside_a_bag(write_bag, run_import):
+    bag = write_bag(storage="sqlite3", frames=100)
+    [file] = bag.glob("*.db3")
+    recorder = sqlite3.connect(file)
+    recorder.execute("PRAGMA journal_mode = WAL")
+    recorder.close()
+    before = set(bag.iterdir())
+    for share in (1, 0.7):
+        os.truncate(file, int(share * file.stat().st_size))
+        assert run_import(bag)[1] and set(bag.iterdir()) == before
+
+
+def test_a_damaged_compressed_file_gives_what_it_has(write_bag, run_import):
+    [file] = write_bag(compression="file", size=(320, 240), frames=100).glob("*.zstd")
+    whole = file.read_bytes()
+    for damaged in (whole[:len(whole) * 9 // 10], whole + bytes(8192)):
+        file.write_bytes(damaged)
+        result, rows = run_import(file)
+        assert file.name in result["notes"][0] and rows
+        assert_on_the_circle(rows[:-1])
+
+
 def test_a_clock_that_restarts_does_not_mix_two_drives(write_bag, run_import):
     parked = write_bag("parked", frames=100, silent_from=-1)
     _, rows = run_import(parked, write_bag("moving", frames=100))
@@ -135,6 +158,15 @@ def test_only_a_real_choice_is_asked_for(write_bag, run_import):
         assert f"{option}: {topics}" in run_import(*crowded, status=1)
         crowded += [option, topics.split("/")[-1]]
     assert_on_the_circle(run_import(*crowded)[1])
+
+
+def test_a_pose_in_a_frame_that_moves_or_drifts_is_not_the_robots(write_bag, run_import):
+    frames = {"/dock_pose": "camera", "/person": "base_link", "/visual_odometry": "odom"}
+    result, _ = run_import(write_bag("unlocalised", readings=list(frames), pose_frames=frames))
+    assert result["posed"] == 0
+    frames["/mocap"] = "world"
+    result, _ = run_import(write_bag("tracked", readings=list(frames), pose_frames=frames))
+    assert result["topics"]["pose"] == "/mocap"
 
 
 @pytest.mark.parametrize("readings", [["/amcl_pose", "/odom"], ["/amcl_pose", "/tf"]])

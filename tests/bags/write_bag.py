@@ -26,10 +26,11 @@ class Spec(NamedTuple):
     fps: float = 5
     size: tuple = (64, 48)
     cameras: dict = {"/camera/image_raw": "mono8"}  # an encoding, or jpeg for the tour's files
-    readings: list = ["/tf"]  # also /odom, /odom_filtered, /amcl_pose, /mocap and /goal_pose
+    readings: list = ["/tf"]  # also /odom, /odom_filtered, /amcl_pose, and any of PoseStamped
     unsure_until: float = -math.inf  # until when /amcl_pose has a large covariance
     silent_from: float = math.inf  # when the robot stops, and with it /amcl_pose
     frame_prefix: str = ""
+    pose_frames: dict = {}  # of PoseStamped topics, where that is not map
 
 
 def circle(seconds):
@@ -98,7 +99,8 @@ class Messages:
         if topic == "/amcl_pose":
             return None if seconds > self.spec.silent_from else self.make(
                 "geometry_msgs/PoseWithCovarianceStamped", self.header(seconds, "map"), uncertain)
-        return self.make("geometry_msgs/PoseStamped", self.header(seconds, "map"), plain)
+        frame = self.spec.pose_frames.get(topic, "map")
+        return self.make("geometry_msgs/PoseStamped", self.header(seconds, frame), plain)
 
     def image(self, encoding, frame):
         header = self.header(frame / self.spec.fps, "camera")
