@@ -221,8 +221,9 @@ static bool belongs_in_state(const struct reader *reader)
                     !archive_entry_sparse_count(entry);
     bool is_taught = !strncmp(name, STATE_TOURS "/", strlen(STATE_TOURS "/")) &&
                      !strstr(name, "/../") && strcmp(strrchr(name, '/'), "/..") != 0;
-    return is_plain && (is_taught || !strcmp(name, STATE_MODEL) ||
-                        !strcmp(name, STATE_PREVIOUS_MODEL) || !strcmp(name, STATE_PLACES));
+    return is_plain &&
+           (is_taught || !strcmp(name, STATE_MODEL) || !strcmp(name, STATE_PREVIOUS_MODEL) ||
+            !strcmp(name, STATE_PLACES) || !strcmp(name, STDIN_PLACES));
 }
 
 /* To fclose(). */

@@ -4,8 +4,11 @@
 #pragma once
 
 #include "core/base/error.h"
+#include "wire/state.h"
 
 #include <stdint.h>
+
+#define STDIN_PLACES STATE_STDIN "/" STATE_PLACES
 
 struct backup_totals {
     int files;

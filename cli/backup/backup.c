@@ -135,10 +135,11 @@ static int create_beside(const char *path, char **name, struct error *error)
     return file;
 }
 
-static bool add_places(const struct backup *backup, const char *archive, struct error *error)
+static bool add_places(const struct backup *backup, const char *name, const char *archive,
+                       struct error *error)
 {
     char path[PATH_MAX], *copy;
-    if (!path_join(path, backup->state, STATE_PLACES, error))
+    if (!path_join(path, backup->state, name, error))
         return false;
     if (access(path, R_OK))
         return errno == ENOENT || fail_at(path, error);
@@ -146,7 +147,7 @@ static bool add_places(const struct backup *backup, const char *archive, struct 
     bool ok = file >= 0 && copy_database(path, copy, error);
     if (file >= 0) {
         unlink(copy);
-        ok = ok && backup_writer_add(backup->writer, STATE_PLACES, file, path, error);
+        ok = ok && backup_writer_add(backup->writer, name, file, path, error);
         close(file);
     }
     free(copy);
@@ -169,8 +170,10 @@ bool backup_write(const char *state_folder, const char *path, struct backup_tota
     const char *target = realpath(path, resolved) ? resolved : path;
     int file = check_target(path, error) ? create_beside(target, &temporary, error) : -1;
     struct backup backup = {state_folder, file < 0 ? NULL : backup_writer_new(file, path, error)};
-    bool ok = backup.writer && add_models(&backup, error) && add_places(&backup, target, error) &&
-              add_tours(&backup, error) && backup_writer_finish(backup.writer, totals, error) &&
+    bool ok = backup.writer && add_models(&backup, error) &&
+              add_places(&backup, STATE_PLACES, target, error) &&
+              add_places(&backup, STDIN_PLACES, target, error) && add_tours(&backup, error) &&
+              backup_writer_finish(backup.writer, totals, error) &&
               (totals->files || fail(error, "%s: has nothing to back up", state_folder)) &&
               ((!fsync(file) && !rename(temporary, target)) || fail_at(path, error)) &&
               file_sync_parent(target, error);

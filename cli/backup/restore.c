@@ -17,24 +17,32 @@
 
 /* A journal that stayed behind would be played back into the restored place memory. */
 static const char *const parts[] = {STATE_NEXT_MODEL, STATE_MODEL,  STATE_PREVIOUS_MODEL,
-                                    STATE_TOURS,      STATE_PLACES, (STATE_PLACES "-journal")};
+                                    STATE_TOURS,      STATE_PLACES, (STATE_PLACES "-journal"),
+                                    STATE_STDIN};
 
 static void ignore_group(void *context, const struct store_group *group)
 {
     (void)context, (void)group;
 }
 
+static bool check_places(const char *staging, const char *name, struct error *error)
+{
+    char path[PATH_MAX];
+    return path_join(path, staging, name, error) &&
+           store_file_survey(path, STORE_BY_RUN, ignore_group, NULL, error);
+}
+
 /* A faithful backup may still come from a newer release. */
 static bool check_is_usable(const char *staging, struct error *error)
 {
-    char model_path[PATH_MAX], places[PATH_MAX];
-    if (!path_join(model_path, staging, STATE_MODEL, error) ||
-        !path_join(places, staging, STATE_PLACES, error))
+    char model_path[PATH_MAX];
+    if (!path_join(model_path, staging, STATE_MODEL, error))
         return false;
     struct model *model = NULL;
     bool ok = access(model_path, F_OK) || (model = model_load(model_path, error));
     model_free(model);
-    return ok && store_file_survey(places, STORE_BY_RUN, ignore_group, NULL, error);
+    return ok && check_places(staging, STATE_PLACES, error) &&
+           check_places(staging, STDIN_PLACES, error);
 }
 
 /* So that the daemon can write what root has restored. Another member of the daemon's group may not

@@ -78,17 +78,19 @@ static json_t *models_with_room(const struct models *models, const char *room)
     return found;
 }
 
-/* With no hints, or in a replay, the daemon does not have the state folder's place memory open. */
+/* The daemon has at most one of the state folder's place memories open. */
 static bool erase_keyframes(const struct teaching_call *call, int *keyframes, struct error *error)
 {
+    static const char *const names[] = {STATE_PLACES, STATE_STDIN "/" STATE_PLACES};
     const char *room = call->arguments.room;
-    char path[PATH_MAX];
-    int stored = 0;
-    bool ok =
-        pipeline_erase_room(call->teaching->pipeline, room, keyframes, error) &&
-        path_join(path, call->library->state->folder, STATE_PLACES, error) &&
-        (store_file_in_use(path) || maintenance_change_room(path, room, NULL, &stored, error));
-    *keyframes += stored;
+    bool ok = pipeline_erase_room(call->teaching->pipeline, room, keyframes, error);
+    for (size_t i = 0; ok && i < COUNT_OF(names); i++) {
+        char path[PATH_MAX];
+        int stored = 0;
+        ok = path_join(path, call->library->state->folder, names[i], error) &&
+             (store_file_in_use(path) || maintenance_change_room(path, room, NULL, &stored, error));
+        *keyframes += stored;
+    }
     return ok;
 }
 

@@ -26,6 +26,8 @@ def contents(folder):
 def state(tmp_path):
     folder = shutil.copytree(STORED / "format-1-state", tmp_path / "state",
                              ignore=shutil.ignore_patterns("poses.sqlite"))
+    (folder / "stdin").mkdir()  # the test robots' frames come through a pipe
+    shutil.copy(folder / "places.db", folder / "stdin")
     shutil.copy(STORED / "format-1-default.model", folder / "roomd.model")
     return folder
 
@@ -57,7 +59,8 @@ def test_a_backup_of_a_busy_daemon_is_whole(start_robot, roomctl, state, tmp_pat
     assert len(rows) >= 5
     for row in rows:
         Image.open(elsewhere / "tours/2" / row["path"]).load()
-    assert json.loads(roomctl("places", "--state", elsewhere, "--json").stdout)["keyframes"] >= 6
+    for folder in (elsewhere, elsewhere / "stdin"):
+        assert json.loads(roomctl("places", "--state", folder, "--json").stdout)["keyframes"] >= 6
     restored = start_robot("--state", elsewhere)
     status = restored.daemon.ask("status")
     assert status["model"] == before["model"] and status["taught_changed"]
@@ -74,7 +77,9 @@ def test_restoring_keeps_what_it_replaces(roomctl, state, archive):
     assert contents(replaced) == before
     shutil.rmtree(replaced)
     restored = contents(state)
-    assert len(restored.pop("places.db")) == len(saved.pop("places.db")) and restored == saved
+    for memory in ("places.db", "stdin/places.db"):
+        assert len(restored.pop(memory)) == len(saved.pop(memory))
+    assert restored == saved
 
 
 def test_a_backup_that_was_compressed_afterwards_is_restored(roomctl, state, archive, tmp_path):

@@ -128,13 +128,15 @@ def test_an_erased_room_is_only_left_where_the_message_says(start_robot, roomctl
     stored = Path(__file__).parent.parent / "stored"
     state = shutil.copytree(stored / "format-1-state", tmp_path / "state")
     shutil.copy(stored / "format-1-default.model", state / "previous.model")
+    (state / "stdin").mkdir()
+    shutil.copy(state / "places.db", state / "stdin")
     robot = start_robot("--state", state, hints=hints)
     if was_removed:
         roomctl("rooms", "remove", "hall")
         assert "no room" in roomctl("rooms", "erase", "hal", status=1).stderr
         assert robot.daemon.ask("taught")["undo"]
     said = roomctl("rooms", "erase", "Hall").stdout
-    assert f"{0 if was_removed else 3} taught frames, and 6 keyframes" in said
+    assert f"{0 if was_removed else 3} taught frames, and 12 keyframes" in said
     holders = [path for path in state.rglob("*") if path.is_file() and b"hall" in path.read_bytes()]
     assert holders == [state / "previous.model"] and str(holders[0]) in said
     assert len(list(state.rglob("*.jpg"))) == 5 and robot.rooms() == {"Küche": 5}
