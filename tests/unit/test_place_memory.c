@@ -256,7 +256,7 @@ static bool file_mentions(const char *text)
     size_t size;
     uint8_t *bytes = file_read(path, 1 << 24, &size, &error);
     assert_succeeds(bytes, error);
-    const bool found = memmem(bytes, size, text, strlen(text));
+    const bool found = bytes && memmem(bytes, size, text, strlen(text));
     free(bytes);
     return found;
 }
