@@ -1,8 +1,7 @@
 #include "core/experiment/embedded_tour.h"
 
 #include "core/base/numbers.h"
-#include "core/learn/kernel_pca.h"
-#include "core/train/corpus.h"
+#include "core/train/components.h"
 
 /* A batch's k(x) are multiplied by A at once, which is many times faster than one by one. */
 enum { BATCH_FRAMES = 512, REGION_COUNT = REGION_RIGHT + 1 };
@@ -10,7 +9,6 @@ enum { BATCH_FRAMES = 512, REGION_COUNT = REGION_RIGHT + 1 };
 /* The work on one pyramid. */
 struct lane {
     const struct recipe *recipe;
-    struct histogram *landmarks;
     struct kernel_pca pca;
     struct projector *projectors[MAX_THREADS];
     /* By region; without values where the region is not wanted. */
@@ -20,8 +18,8 @@ struct lane {
 struct job {
     struct corpus *corpus;
     struct lane lanes[MAX_RECIPES], *lanes_end;
-    int landmark_count, batch_start;
-    struct arena landmark_arenas[MAX_THREADS], *result, scratch;
+    int batch_start;
+    struct arena *result, scratch;
 };
 
 static struct describer *look_at(struct job *job, int frame, int thread, struct error *error)
@@ -39,32 +37,16 @@ static const struct histogram *count_words(const struct lane *lane, struct descr
     return describer_count_in(describer, region, &lane->recipe->features.pyramid);
 }
 
-static bool describe_landmark(void *context, size_t index, int thread, struct error *error)
-{
-    struct job *job = context;
-    int frame = (int)(index * job->corpus->tour->frame_count / job->landmark_count);
-    struct describer *describer = look_at(job, frame, thread, error);
-    for (struct lane *lane = job->lanes; describer && lane < job->lanes_end; lane++)
-        lane->landmarks[index] =
-            histogram_copy(count_words(lane, describer, recipe_training_region(lane->recipe)),
-                           &job->landmark_arenas[thread]);
-    return describer && arena_check(&job->landmark_arenas[thread], error);
-}
-
+/* No label is used, so the exemplars are at even steps. */
 static bool learn_components(struct job *job, struct error *error)
 {
-    const struct corpus *corpus = job->corpus;
-    job->landmark_count = MIN(corpus->recipe.landmarks, corpus->tour->frame_count);
-    for (struct lane *lane = job->lanes; lane < job->lanes_end; lane++)
-        ARENA_ARRAY(&job->scratch, lane->landmarks, job->landmark_count);
-    bool ok = arena_check(&job->scratch, error) &&
-              parallel_for(job->landmark_count, describe_landmark, job, corpus->progress,
-                           "Describing landmarks", error);
+    const int count = job->corpus->tour->frame_count;
+    int *rooms = arena_take(&job->scratch, count, sizeof *rooms);
+    bool ok = arena_check(&job->scratch, error);
+    for (int frame = 0; ok && frame < count; frame++)
+        rooms[frame] = NO_ROOM;
     for (struct lane *lane = job->lanes; ok && lane < job->lanes_end; lane++)
-        ok = kernel_pca_learn(&lane->pca, lane->recipe, lane->landmarks, job->landmark_count, 0,
-                              &corpus->kernels, corpus->progress, &job->scratch, error);
-    for (int thread = 0; thread < MAX_THREADS; thread++)
-        arena_free(&job->landmark_arenas[thread]);
+        ok = components_learn(&lane->pca, job->corpus, lane->recipe, rooms, &job->scratch, error);
     return ok;
 }
 

@@ -126,11 +126,8 @@ static bool learn_whitening(struct sweep *sweep, const struct recipe *recipe, st
     struct matrix tangents =
         gather(&sweep->embedded->tangents, training.frames, training.count, sweep->whitened);
     matrix_add_scatter(&tangents, &scatter);
-    if (!whitening_learn(&sweep->whitening, &scatter, arena, error))
-        return false;
-    if (recipe->tangent_scale == TANGENTS_NORMALISED)
-        whitening_normalise(&sweep->whitening, sweep->embedded->dimensions);
-    return true;
+    return whitening_learn(&sweep->whitening, &scatter, recipe, sweep->embedded->dimensions, arena,
+                           error);
 }
 
 static bool gather_samples(struct sweep *sweep, struct arena *arena, struct error *error)

@@ -6,13 +6,6 @@
 
 enum { LAPACK_BLOCK = 128 };
 
-/* OpenBLAS's threads spin while they wait for each other. Beside other work that makes training
- * many times slower, and their number would also show in the last bits of a model. */
-__attribute__((constructor)) static void keep_blas_on_one_thread(void)
-{
-    openblas_set_num_threads(1);
-}
-
 struct matrix matrix_new(int rows, int columns, struct arena *arena)
 {
     return (struct matrix){rows, columns, arena_take(arena, (size_t)rows * columns, sizeof(float))};

@@ -3,6 +3,10 @@
 
 #include "core/base/arena.h"
 
+/* Call first. OpenBLAS tries for ever to get its working memory, so this has it take that now, for
+ * each thread of a parallel loop, or fails if the address space is too small. */
+bool linear_algebra_start(struct error *error);
+
 struct matrix {
     int rows, columns;
     float *values;

@@ -6,20 +6,20 @@
 #include <math.h>
 #include <string.h>
 
-bool whitening_learn(struct whitening *whitening, const struct matrix *scatter, struct arena *arena,
+bool whitening_learn(struct whitening *whitening, const struct matrix *scatter,
+                     const struct recipe *recipe, int dimensions, struct arena *arena,
                      struct error *error)
 {
     whitening->directions = matrix_new(scatter->rows, scatter->rows, arena);
     ARENA_ARRAY(arena, whitening->variances, scatter->rows);
-    return arena_check(arena, error) &&
-           matrix_top_eigenvectors(scatter, whitening->variances, &whitening->directions, error);
-}
-
-void whitening_normalise(const struct whitening *whitening, int dimensions)
-{
-    float mean = vector_sum(whitening->variances, dimensions) / dimensions;
-    for (int d = 0; mean > 0 && d < whitening->directions.rows; d++)
+    if (!arena_check(arena, error) ||
+        !matrix_top_eigenvectors(scatter, whitening->variances, &whitening->directions, error))
+        return false;
+    const float mean = vector_sum(whitening->variances, dimensions) / dimensions;
+    for (int d = 0; recipe->tangent_scale == TANGENTS_NORMALISED && mean > 0 && d < scatter->rows;
+         d++)
         whitening->variances[d] /= mean;
+    return true;
 }
 
 bool whitening_matrix(const struct whitening *whitening, double gamma, const struct matrix *out,

@@ -6,18 +6,19 @@
 #pragma once
 
 #include "core/learn/linear_algebra.h"
+#include "core/model/recipe.h"
 
 struct whitening {
     struct matrix directions; /* the eigenvectors of S, as rows */
     float *variances;
 };
 
-/* `scatter` is overwritten. The result lives in `arena`. */
-bool whitening_learn(struct whitening *whitening, const struct matrix *scatter, struct arena *arena,
+/* `scatter` is overwritten, and has `dimensions` rows that are not padding. If the recipe
+ * normalises its tangents, S is scaled so that their eigenvalues have the mean 1. The result lives
+ * in `arena`. */
+bool whitening_learn(struct whitening *whitening, const struct matrix *scatter,
+                     const struct recipe *recipe, int dimensions, struct arena *arena,
                      struct error *error);
-
-/* Scales S so that its first `dimensions` eigenvalues have the mean 1. */
-void whitening_normalise(const struct whitening *whitening, int dimensions);
 
 /* Writes W = S_γ^(-1/2), which is symmetric. */
 bool whitening_matrix(const struct whitening *whitening, double gamma, const struct matrix *out,

@@ -17,6 +17,10 @@
 #define LEAST_MARGIN (-0.3f)
 #define MOST_MARGIN 0.2f
 
+/* A robot that a pose has shown leaving will get one on its return, so matches alone count for
+ * less. */
+#define RETURN_PENALTY 0.7f
+
 /* The taught share is a running mean over this long, and starts at 1/2 with the weight of that. */
 #define SHARE_SECONDS 300.0f
 #define SHARE_POWER 3.5f
@@ -44,7 +48,8 @@ static float view_log_odds(const struct room_evidence *evidence,
 static void update(struct fusion *fusion, const struct room_evidence *evidence,
                    const struct room_decision *decision)
 {
-    const float before = fusion->log_odds, view = view_log_odds(evidence, decision);
+    const float before = evidence->was_kidnapped ? MIN(fusion->log_odds, 0) : fusion->log_odds;
+    const float view = view_log_odds(evidence, decision) - (fusion->has_left ? RETURN_PENALTY : 0);
     if (evidence->by_pose)
         fusion->log_odds = MIN(evidence->log_odds, MOST_BY_POSE);
     else if (evidence->is_parked) /* one view again and again: no new evidence, and no new room */
@@ -68,6 +73,7 @@ void fusion_restart(struct fusion *fusion, struct room_decision *decision, bool 
 {
     if (!continues) {
         *fusion = (struct fusion){.log_odds = decision->known ? 0.5f : -0.5f,
+                                  .confirmed = NO_ROOM,
                                   .taught_share = 0.5f,
                                   .share_seconds = FIRST_SHARE_SECONDS};
         return;
@@ -84,6 +90,11 @@ void fusion_step(struct fusion *fusion, const struct room_evidence *evidence,
         CLAMP(fusion->share_seconds + decision->seconds, FIRST_SHARE_SECONDS, SHARE_SECONDS);
     fusion->taught_share += decision->seconds / fusion->share_seconds *
                             ((float)(fusion->log_odds > 0) - fusion->taught_share);
+    if (evidence->likeliest != NO_ROOM)
+        fusion->confirmed = evidence->likeliest;
+    /* The map vouches for a room, and not for wherever the filter has drifted since. */
+    const bool is_vouched =
+        evidence->likeliest != NO_ROOM || decision->best == fusion->confirmed || decision->known;
     float if_taught = MAX(decision->confidence, UNVERIFIED_CONFIDENCE);
     if (evidence->by_pose && evidence->likeliest != NO_ROOM) {
         memcpy(decision->scores, evidence->rooms, decision->room_count * sizeof(float));
@@ -97,6 +108,7 @@ void fusion_step(struct fusion *fusion, const struct room_evidence *evidence,
     fusion->has_left = fusion->log_odds <= 0 && (fusion->has_left || evidence->by_pose);
     const float unverified = fusion->has_left ? 0 : powf(fusion->taught_share, SHARE_POWER);
     conclude(fusion->log_odds, if_taught, unverified * if_taught, decision);
+    decision->known &= is_vouched;
 }
 
 void fusion_judge_alone(struct fusion *fusion, const struct room_evidence *evidence,

@@ -10,6 +10,7 @@ struct fusion {
     float log_odds; /* that the robot is in a taught room */
     /* The share of the recent past spent in taught rooms: the prior where nothing is verified. */
     float taught_share, share_seconds;
+    int confirmed; /* the room that the map last put the robot in, or NO_ROOM */
     bool has_left; /* a pose has shown the robot leaving the taught rooms, and it is not back */
 };
 

@@ -13,10 +13,10 @@
 #define SEARCH_METRES 3.0
 #define VOTE_METRES 0.1 /* s */
 
-/* A view adds log(1 + inliers / 15) - 0.4, so 7 inliers say nothing. A keyframe that is seen from
- * the side or from further on says less of where the robot itself is. */
+/* A view adds log(1 + inliers / 15) - 0.375, so about 7 inliers say nothing. A keyframe that is
+ * seen from the side or from further on says less of where the robot itself is. */
 #define INLIER_SCALE 15.0f
-#define UNMATCHED_LOG_ODDS 0.4f
+#define UNMATCHED_LOG_ODDS 0.375f
 #define OFFSET_DISCOUNT 0.5f
 enum { FEWEST_INLIERS = 12 };
 
@@ -86,6 +86,7 @@ void room_evidence_gather(const struct map_tracker *tracker, const struct frame 
     const struct navigator *navigator = &tracker->navigator;
     struct uncertain_pose pose;
     *evidence = (struct room_evidence){.is_parked = navigator->is_parked && !navigator->is_hidden,
+                                       .was_kidnapped = navigator->gave_up,
                                        .likeliest = NO_ROOM};
     if (navigator_predict(navigator, frame, &pose))
         judge_pose(tracker->map, navigator->filter.believed.map, &pose, room_count, evidence);

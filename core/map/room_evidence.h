@@ -7,6 +7,7 @@
 struct room_evidence {
     bool by_pose;
     bool is_parked;
+    bool was_kidnapped; /* what was known before the last view holds no longer */
     /* By pose: the log odds that this place was taught. Else: what the last view adds to them. */
     float log_odds;
     /* By pose: each room's probability. Else: the votes of its best keyframe. */

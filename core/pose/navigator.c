@@ -14,7 +14,7 @@
 /* The believed pose is given up after a fix was due and missed over this far, or after a parked
  * robot's view was gone for this long. */
 #define MISSED_METRES 3.0
-#define HIDDEN_SECONDS 10.0
+#define HIDDEN_SECONDS 0.9
 
 /* Two views with this many keypoints and nothing in common show two places, if odometry puts them
  * no further apart than this. */
@@ -64,6 +64,7 @@ void navigator_begin(struct navigator *navigator, const struct sighting *sightin
     navigator->frame = frame;
     navigator->solved = NULL;
     navigator->continues = true;
+    navigator->gave_up = false;
     navigator->step = egomotion_predict(&navigator->egomotion, frame);
     navigator->is_parked =
         sighting->usable && sighting->motion != MOTION_MOVED &&
@@ -127,8 +128,10 @@ void navigator_end(struct navigator *navigator, const struct pose_measurement *m
     const bool is_sure = step->by_odometry || navigator->is_parked;
     pose_filter_move(filter, &step->motion,
                      is_sure ? LOST_METRES_BY_ODOMETRY : LOST_METRES_BY_CAMERA);
+    const bool believed = filter->believed.exists;
     const struct pose correction = pose_filter_measure(
         filter, measurement, doubt_of(navigator, expected), navigator->frame->seconds);
+    navigator->gave_up = believed && !filter->believed.exists;
     /* Where visual odometry was needed, the fix is too weak to tell the velocity. */
     const bool is_visual = navigator->solved == &navigator->visual_odometry && !step->by_odometry;
     const bool is_anchored = navigator->solved && navigator->solved != &navigator->visual_odometry;

@@ -18,6 +18,7 @@ struct navigator {
     struct step step;
     bool is_parked, is_hidden; /* the latter: a parked robot's view is gone */
     bool continues;            /* the view may be of the previous frame's scene */
+    bool gave_up;              /* the believed pose, because the view spoke against it */
     struct resection visual_odometry;
     const struct resection *solved; /* what gives the depths of its keypoints, or NULL */
 };

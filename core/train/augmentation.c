@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Where each pixel of the new view comes from, about the centre. */
+/* Where each pixel of the new picture comes from, about the centre. */
 struct warp {
     double angle, zoom;
     double right, down; /* in widths and heights */
@@ -109,11 +109,36 @@ static void draw_occluded(const struct image *frame, struct random *random, cons
     }
 }
 
-void augment(enum invariance kind, int index, int count, const struct image *frame,
-             struct random *random, const struct image *out)
+struct augmentations augmentations_of(const struct recipe *recipe)
+{
+    static const struct {
+        int count;
+        bool is_sample;
+        float weight;
+    } kinds[INVARIANCE_COUNT] = {
+        [INVARIANCE_SHIFT] = {1, false, 1},    [INVARIANCE_ZOOM] = {1, false, 0.5f},
+        [INVARIANCE_ROTATION] = {8, true, 1},  [INVARIANCE_TILT] = {1, false, 0.5f},
+        [INVARIANCE_LIGHT] = {1, false, 0.2f}, [INVARIANCE_OCCLUSION] = {1, false, 1},
+        [INVARIANCE_MIRROR] = {1, true, 0.2f},
+    };
+    struct augmentations list = {0};
+    for (int samples = 1; samples >= 0; samples--) {
+        for (enum invariance kind = 0; kind < INVARIANCE_COUNT; kind++)
+            if (recipe_has(recipe, kind) && kinds[kind].is_sample == samples)
+                for (int index = 0; index < kinds[kind].count; index++)
+                    list.items[list.count++] =
+                        (struct augmentation){kind, index, kinds[kind].count, kinds[kind].weight};
+        if (samples)
+            list.sample_count = list.count;
+    }
+    return list;
+}
+
+void augment(struct augmentation augmentation, const struct image *frame, struct random *random,
+             const struct image *out)
 {
     struct warp warp = {.zoom = 1};
-    switch (kind) {
+    switch (augmentation.kind) {
     case INVARIANCE_MIRROR:
         draw_mirrored(frame, out);
         return;
@@ -127,7 +152,8 @@ void augment(enum invariance kind, int index, int count, const struct image *fra
         warp.zoom = random_between(random, 1.05, 1.25);
         break;
     case INVARIANCE_ROTATION:
-        warp.angle = 2 * M_PI * (index + random_between(random, 0, 1)) / count;
+        warp.angle =
+            2 * M_PI * (augmentation.index + random_between(random, 0, 1)) / augmentation.count;
         break;
     case INVARIANCE_TILT:
         warp.down = random_between(random, -0.08, 0.08);

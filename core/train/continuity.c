@@ -58,8 +58,8 @@ static void find_cuts(struct trainer *trainer, float *lengths, bool *resembles)
 static void add_motion_tangents(const struct trainer *trainer, const struct matrix *tangents)
 {
     const struct frame *frames = trainer->corpus->tour->frames;
-    for (int slot = 0; slot < trainer->viewed_count; slot++) {
-        int from = trainer->viewed[slot], to = from;
+    for (int slot = 0; slot < trainer->base_count; slot++) {
+        int from = trainer->bases[slot], to = from;
         while (to + 1 < trainer->frame_count && trainer->continues[to + 1] &&
                frames[to].seconds - frames[from].seconds < MOTION_SECONDS)
             to++;
@@ -75,7 +75,7 @@ bool trainer_follow(struct trainer *trainer, struct error *error)
     struct arena scratch = {0};
     float *lengths = arena_take(&scratch, trainer->frame_count, sizeof *lengths);
     bool *resembles = arena_take(&scratch, trainer->frame_count, sizeof *resembles);
-    struct matrix tangents = matrix_new(trainer->viewed_count, trainer->points.columns, &scratch);
+    struct matrix tangents = matrix_new(trainer->base_count, trainer->points.columns, &scratch);
     ARENA_ARRAY(trainer->arena, trainer->continues, trainer->frame_count);
     bool ok = arena_check(&scratch, error) && arena_check(trainer->arena, error);
     if (ok)

@@ -3,12 +3,12 @@
 #include "core/base/numbers.h"
 #include "core/features/blind.h"
 #include "core/learn/kmeans.h"
+#include "core/learn/linear_algebra.h"
 #include "core/model/stages.h"
-#include "core/train/augmentation.h"
 
 #include <string.h>
 
-enum { SAMPLED_FRAMES = 640, SAMPLES_PER_WORD = 200, FEWEST_SAMPLES = 60000, VIEWS_PER_KIND = 64 };
+enum { SAMPLED_FRAMES = 640, SAMPLES_PER_WORD = 200, FEWEST_SAMPLES = 60000, DRAWS_PER_KIND = 64 };
 
 enum { MOST_KEPT_BYTES = 256 << 20 };
 
@@ -62,23 +62,24 @@ static bool survey(struct corpus *corpus, struct arena *arena, struct error *err
 
 static struct random frame_random(const struct corpus *corpus, int frame, int kind, int index)
 {
-    uint64_t view = ((uint64_t)frame * (INVARIANCE_COUNT + 1) + kind) * VIEWS_PER_KIND + index;
-    return random_seeded(corpus->seed, STREAM_VIEWS + view);
+    uint64_t draw = ((uint64_t)frame * (INVARIANCE_COUNT + 1) + kind) * DRAWS_PER_KIND + index;
+    return random_seeded(corpus->seed, STREAM_AUGMENTATION + draw);
 }
 
-void corpus_look_at_view(const struct corpus *corpus, struct corpus_reader *reader, int frame,
-                         enum invariance kind, int index, int count)
+void corpus_look_augmented(const struct corpus *corpus, struct corpus_reader *reader, int frame,
+                           struct augmentation augmentation)
 {
-    struct random random = frame_random(corpus, frame, kind, index);
-    augment(kind, index, count, &reader->frame, &random, &reader->view);
-    describer_look(reader->describer, &reader->view);
+    struct random random = frame_random(corpus, frame, augmentation.kind, augmentation.index);
+    augment(augmentation, &reader->frame, &random, &reader->augmented);
+    describer_look(reader->describer, &reader->augmented);
 }
 
 void corpus_look_at_outlier(const struct corpus *corpus, struct corpus_reader *reader, int index)
 {
     struct random random = frame_random(corpus, index, INVARIANCE_COUNT, 1);
     draw_synthetic_outlier(&random, &reader->frame);
-    corpus_look_at_view(corpus, reader, index, INVARIANCE_LIGHT, 1, 1);
+    corpus_look_augmented(corpus, reader, index,
+                          (struct augmentation){.kind = INVARIANCE_LIGHT, .index = 1});
 }
 
 static bool sample_frame(void *context, size_t index, int thread, struct error *error)
@@ -127,7 +128,7 @@ static bool learn_vocabularies(struct corpus *corpus, struct arena *arena, struc
 struct corpus *corpus_new(const struct tour *tour, const struct recipe *recipe, uint64_t seed,
                           const struct progress *progress, struct arena *arena, struct error *error)
 {
-    if (!recipe_check(recipe, error))
+    if (!recipe_check(recipe, error) || !linear_algebra_start(error))
         return NULL;
     const int width = recipe->width, height = recipe->height;
     struct corpus *corpus = arena_take(arena, 1, sizeof *corpus);
@@ -149,12 +150,4 @@ struct corpus *corpus_new(const struct tour *tour, const struct recipe *recipe, 
               learn_vocabularies(corpus, arena, &scratch, error);
     arena_free(&scratch);
     return ok ? corpus : NULL;
-}
-
-struct histogram histogram_copy(const struct histogram *histogram, struct arena *arena)
-{
-    struct histogram copy = {.size = histogram->size};
-    if (ARENA_ARRAY(arena, copy.entries, copy.size))
-        memcpy(copy.entries, histogram->entries, copy.size * sizeof *copy.entries);
-    return copy;
 }

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "core/base/parallel.h"
-#include "core/model/recipe.h"
 #include "core/tour/tour.h"
+#include "core/train/augmentation.h"
 
-/* Each use of a seed draws from a stream of its own. A frame's views use STREAM_VIEWS and up. */
-enum stream { STREAM_LABELS, STREAM_WORDS, STREAM_VIEWS };
+/* Each use of a seed draws from a stream of its own. Augmentations use STREAM_AUGMENTATION and up.
+ */
+enum stream { STREAM_LABELS, STREAM_WORDS, STREAM_AUGMENTATION };
 
 struct corpus_reader {
-    struct image frame, view;
+    struct image frame, augmented;
     struct describer *describer;
 };
 
@@ -38,13 +39,10 @@ struct corpus *corpus_new(const struct tour *tour, const struct recipe *recipe, 
 struct corpus_reader *corpus_read(struct corpus *corpus, int frame, int thread,
                                   struct error *error);
 
-/* Has the reader's describer look at view `index` of `count` of its frame, which is number `frame`.
- * The same seed gives the same view. */
-void corpus_look_at_view(const struct corpus *corpus, struct corpus_reader *reader, int frame,
-                         enum invariance kind, int index, int count);
+/* Has the reader's describer look at an augmentation of its frame, which is number `frame`. The
+ * same seed gives the same picture. */
+void corpus_look_augmented(const struct corpus *corpus, struct corpus_reader *reader, int frame,
+                           struct augmentation augmentation);
 
 /* The same for a drawn picture of no room, which replaces the reader's frame. */
 void corpus_look_at_outlier(const struct corpus *corpus, struct corpus_reader *reader, int index);
-
-/* A copy to keep, with `entries` NULL when the arena has failed. */
-struct histogram histogram_copy(const struct histogram *histogram, struct arena *arena);

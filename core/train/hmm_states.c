@@ -1,5 +1,6 @@
 /* The filter's HMM: states along the tour as it was driven, states along its mirror image driven
- * backwards, and the doors between rooms.
+ * backwards or, for a camera that looks up, along it on each other heading, and the doors between
+ * rooms.
  *
  * Driving back along a corridor swaps its left and right walls, so a mirror image is the nearest
  * thing to a view from the opposite direction that one drive gives. */
@@ -18,7 +19,7 @@
 
 /* A mirror image must be that much more alike to count as much as a true view. */
 #define MIRROR_DISCOUNT 0.9f
-enum { MIRRORED_STATE_IN = 3 };
+enum { UNAUGMENTED = -1, OWN_SHARES = 2 }; /* of the states, where each augmented tour has one */
 
 struct draft {
     const struct trainer *trainer;
@@ -28,20 +29,32 @@ struct draft {
     int count;
 };
 
-/* Adds at most `budget` states, from the frames or, backwards, from their mirror images. */
-static void choose_states(struct draft *draft, bool mirrored, int budget)
+/* A point's variant: which of its frame's augmented samples it is, or UNAUGMENTED. */
+static int variant_of(const struct trainer *trainer, int point)
+{
+    const int sample = point - trainer->frame_count;
+    return sample < 0 ? UNAUGMENTED : sample % trainer_samples_per_base(trainer);
+}
+
+static bool is_mirrored(const struct trainer *trainer, int variant)
+{
+    return variant != UNAUGMENTED && trainer->augmented[variant].kind == INVARIANCE_MIRROR;
+}
+
+/* Adds at most `budget` states along the tour in one variant; mirror images run backwards. */
+static void choose_states(struct draft *draft, int variant, int budget)
 {
     const struct trainer *trainer = draft->trainer;
-    const int first = mirrored ? trainer->frame_count : 0;
-    const int count = mirrored ? trainer->augmented_count : trainer->frame_count;
-    for (int i = 0; i < count; i++) {
-        int room = draft->rooms[trainer_frame_of(trainer, first + i)];
-        bool wanted = room >= 0 && (!mirrored || trainer->copies[i].kind == INVARIANCE_MIRROR);
-        draft->scratch_rooms[i] = wanted ? room : LEFT_OUT;
+    const int count = trainer->frame_count + trainer->augmented_count;
+    for (int point = 0; point < count; point++) {
+        const int room = draft->rooms[trainer_frame_of(trainer, point)];
+        draft->scratch_rooms[point] =
+            room >= 0 && variant_of(trainer, point) == variant ? room : LEFT_OUT;
     }
-    int chosen = choose_evenly(draft->scratch_rooms, count, budget, budget, draft->chosen);
+    const int chosen = choose_evenly(draft->scratch_rooms, count, budget, budget, draft->chosen);
     for (int i = 0; i < chosen; i++)
-        draft->points[draft->count++] = first + draft->chosen[mirrored ? chosen - 1 - i : i];
+        draft->points[draft->count++] =
+            draft->chosen[is_mirrored(trainer, variant) ? chosen - 1 - i : i];
 }
 
 /* 1 / the seconds between two frames, or 0 unless the tour runs unbroken from one to the other. */
@@ -59,11 +72,11 @@ static void describe_states(const struct draft *draft, struct hmm *hmm)
     const struct trainer *trainer = draft->trainer;
     for (int p = 0; p < draft->count; p++) {
         const int point = draft->points[p], frame = trainer_frame_of(trainer, point);
-        const bool mirrored = point != frame;
+        const int variant = variant_of(trainer, point);
         embedding_table_set(&hmm->embeddings, p, matrix_row(&trainer->points, point),
-                            mirrored ? MIRROR_DISCOUNT : 1);
+                            is_mirrored(trainer, variant) ? MIRROR_DISCOUNT : 1);
         hmm->rooms[p] = draft->rooms[frame];
-        if (p + 1 < draft->count && mirrored == (draft->points[p + 1] >= trainer->frame_count))
+        if (p + 1 < draft->count && variant == variant_of(trainer, draft->points[p + 1]))
             hmm->advance_rates[p] =
                 rate_between(draft, frame, trainer_frame_of(trainer, draft->points[p + 1]));
     }
@@ -92,18 +105,19 @@ bool trainer_build_hmm(const struct trainer *trainer, const int *rooms, struct h
                        struct arena *arena, struct error *error)
 {
     /* Every room needs a state, or the filter could never name it. */
-    const int budget =
-        trainer->recipe->places ? MAX(trainer->recipe->places, 2 * trainer->room_count) : 0;
+    const int variants = trainer_samples_per_base(trainer), shares = OWN_SHARES + variants;
+    const int least = (shares + 1) / OWN_SHARES * trainer->room_count;
+    const int budget = trainer->recipe->places ? MAX(trainer->recipe->places, least) : 0;
     struct draft draft = {.trainer = trainer, .rooms = rooms};
     ARENA_ARRAY(arena, draft.points, budget);
     ARENA_ARRAY(arena, draft.chosen, budget);
     ARENA_ARRAY(arena, draft.scratch_rooms, trainer->points.rows);
     if (!arena_check(arena, error))
         return false;
-    const int mirrored =
-        recipe_has(trainer->recipe, INVARIANCE_MIRROR) ? budget / MIRRORED_STATE_IN : 0;
-    choose_states(&draft, false, budget - mirrored);
-    choose_states(&draft, true, mirrored);
+    const int share = budget / shares;
+    choose_states(&draft, UNAUGMENTED, budget - variants * share);
+    for (int variant = 0; variant < variants; variant++)
+        choose_states(&draft, variant, share);
 
     *hmm = (struct hmm){.state_count = draft.count,
                         .room_count = trainer->room_count,

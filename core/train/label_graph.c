@@ -1,5 +1,5 @@
-/* The graph that labels spread over: each frame is joined to the one before it, and to the viewed
- * frames that it most resembles, as they are or as copies. That carries a label along the tour,
+/* The graph that labels spread over: each frame is joined to the one before it, and to the base
+ * frames that it most resembles, as they are or augmented. That carries a label along the tour,
  * across revisits, and to a drive in the opposite direction. */
 #include "core/base/vectors.h"
 #include "core/learn/label_spreading.h"
@@ -11,12 +11,12 @@
 enum { NEIGHBOURS = 12, BATCH = 512 };
 #define SEQUENCE_WEIGHT 2.0f
 
-/* The viewed frames and then their copies, at unit length. */
+/* The base frames and then their augmented samples, at unit length. */
 static void gather_anchors(const struct trainer *trainer, const struct matrix *anchors)
 {
     for (int a = 0; a < anchors->rows; a++) {
-        int point = a < trainer->viewed_count ? trainer->viewed[a]
-                                              : trainer->frame_count + a - trainer->viewed_count;
+        int point = a < trainer->base_count ? trainer->bases[a]
+                                            : trainer->frame_count + a - trainer->base_count;
         memcpy(matrix_row(anchors, a), matrix_row(&trainer->points, point),
                anchors->columns * sizeof(float));
         vector_normalise(matrix_row(anchors, a), anchors->columns);
@@ -27,12 +27,12 @@ static void connect_frame(struct trainer *trainer, int frame, const float *produ
 {
     const float *point = matrix_row(&trainer->points, frame);
     const float scale = 1 / sqrtf(vector_dot(point, point, trainer->points.columns) + 1e-30f);
-    const int copies = trainer->augmented_count / trainer->viewed_count;
+    const int samples = trainer_samples_per_base(trainer);
     struct graph_edge nearest[NEIGHBOURS + 1] = {0}; /* by falling similarity */
-    for (int slot = 0; slot < trainer->viewed_count; slot++) {
-        struct graph_edge edge = {frame, trainer->viewed[slot], products[slot]};
-        for (int c = 0; c < copies; c++)
-            edge.weight = MAX(edge.weight, products[trainer->viewed_count + slot * copies + c]);
+    for (int slot = 0; slot < trainer->base_count; slot++) {
+        struct graph_edge edge = {frame, trainer->bases[slot], products[slot]};
+        for (int c = 0; c < samples; c++)
+            edge.weight = MAX(edge.weight, products[trainer->base_count + slot * samples + c]);
         int rank = NEIGHBOURS;
         for (; edge.to != frame && rank > 0 && edge.weight > nearest[rank - 1].weight; rank--)
             nearest[rank] = nearest[rank - 1];
@@ -63,7 +63,7 @@ bool trainer_connect(struct trainer *trainer, struct error *error)
     const int width = trainer->points.columns;
     struct arena scratch = {0};
     struct matrix anchors =
-        matrix_new(trainer->viewed_count + trainer->augmented_count, width, &scratch);
+        matrix_new(trainer->base_count + trainer->augmented_count, width, &scratch);
     struct matrix products = matrix_new(BATCH, anchors.rows, &scratch);
     ARENA_ARRAY(trainer->arena, trainer->edges, (size_t)trainer->frame_count * (NEIGHBOURS + 1));
     bool ok = arena_check(&scratch, error) && arena_check(trainer->arena, error);

@@ -18,12 +18,17 @@ enum step {
 enum { FEWEST_MATCHES = 30, VOTING_REACH = 3, MOST_REVISITS = 256, FEWEST_REVISITS = 16 };
 #define JUMP_METRES 1.0
 #define JUMP_OVER_NEIGHBOURS 3.0
-#define LARGEST_TURN_ERROR 0.1 /* radians */
+/* Radians. The course of a step shorter than the typical one may be off by more. */
+#define LARGEST_TURN_ERROR 0.1
+#define LARGEST_COURSE_ERROR 0.5
+/* Metres. */
+#define TYPICAL_STEP 0.3
+#define SHORTEST_STEP 0.01
+#define NEAREST_LANDMARK 0.25
 
-/* What a good localiser achieves: for tours that pass no place twice, and as the least error. */
+/* What a good localiser achieves from one day to the next. Passes of one tour may agree better. */
 #define USUAL_POSITION_SIGMA 0.15f
 #define USUAL_HEADING_SIGMA 0.03f
-#define LEAST_SHARE_OF_USUAL 0.6f
 #define SECOND_PASS_SECONDS 20.0
 
 static double step_length(const struct mapping *mapping, int from)
@@ -45,6 +50,28 @@ static bool jumps(const struct mapping *mapping, int from)
                 MAX(JUMP_METRES, JUMP_OVER_NEIGHBOURS * usual))
             return true;
     return false;
+}
+
+/* The pictures give the turn and the direction of travel. They give no distance, but a pose that
+ * has frozen could explain their parallax only by landmarks on the lens. */
+static bool bears_out(const struct resection *resection, struct pose from, struct pose given,
+                      struct pose seen)
+{
+    const struct camera_model *camera = resection->camera;
+    from = camera_model_centre(camera, from);
+    given = pose_between(from, camera_model_centre(camera, given));
+    seen = pose_between(from, camera_model_centre(camera, seen));
+    const double given_metres = hypot(given.x, given.y), seen_metres = hypot(seen.x, seen.y) + 1e-9;
+    const double scale = given_metres / seen_metres;
+    int plausible = 0;
+    for (int i = 0; i < resection->count; i++)
+        plausible += resection->items[i].is_inlier &&
+                     resection->items[i].posterior.mean * seen_metres * NEAREST_LANDMARK <
+                         MAX(given_metres, SHORTEST_STEP);
+    return 2 * plausible >= resection->count &&
+           fabs(angle_wrap(seen.heading - given.heading)) < LARGEST_TURN_ERROR &&
+           hypot(scale * seen.x - given.x, scale * seen.y - given.y) <
+               LARGEST_COURSE_ERROR * MAX(given_metres, TYPICAL_STEP);
 }
 
 struct checking {
@@ -71,19 +98,23 @@ static bool check_step(void *context, size_t index, int thread, struct error *er
     resection_add(&resection, &then, &map->keypoints[from + 1], &matches);
     const struct uncertain_pose given = nearby_pose_prior(then.pose, map->keyframes[from + 1].pose);
     const struct fix fix = resection_solve(&resection, &given);
-    int in_reach = 0; /* a frozen pose explains parallax only by landmarks on the lens */
-    for (int i = 0; i < resection.count; i++)
-        in_reach += resection.items[i].is_inlier && resection.items[i].posterior.mean < 2;
-    const bool agrees =
-        2 * in_reach >= matches.count &&
-        fabs(angle_wrap(fix.pose.mean.heading - given.mean.heading)) < LARGEST_TURN_ERROR;
+    const bool agrees = bears_out(&resection, then.pose, given.mean, fix.pose.mean);
     job->steps[from] = jumps(job->mapping, from) ? STEP_JUMPS
                        : agrees                  ? STEP_AGREES
                                                  : STEP_DISAGREES;
     return true;
 }
 
-/* One side of a jump is wrong, and the shorter is taken to be. */
+static bool is_outvoted(const enum step *steps, int count, int keyframe)
+{
+    int balance = 0;
+    for (int k = MAX(keyframe - VOTING_REACH, 0); k < MIN(keyframe + VOTING_REACH, count); k++)
+        balance += (steps[k] == STEP_AGREES) - (steps[k] > STEP_AGREES);
+    return balance < 0;
+}
+
+/* One side of a jump is wrong, and the shorter is taken to be; unless the jump ends a stretch that
+ * is rejected already, as when a localiser wakes up. */
 static void reject_jumped(const struct mapping *mapping, const enum step *steps, bool *rejected)
 {
     const int count = mapping->map->keyframe_count;
@@ -94,17 +125,12 @@ static void reject_jumped(const struct mapping *mapping, const enum step *steps,
         const int start = length < before ? first : first - before;
         for (int r = start; r < start + shorter; r++)
             rejected[r] = true;
-        before = steps[k] == STEP_JUMPS ? length : 0;
+        before = steps[k] == STEP_JUMPS && !is_outvoted(steps, count, k - 1) &&
+                         !is_outvoted(steps, count, k + 2)
+                     ? length
+                     : 0;
         first = k + 1;
     }
-}
-
-static bool is_outvoted(const enum step *steps, int count, int keyframe)
-{
-    int balance = 0;
-    for (int k = MAX(keyframe - VOTING_REACH, 0); k < MIN(keyframe + VOTING_REACH, count); k++)
-        balance += (steps[k] == STEP_AGREES) - (steps[k] > STEP_AGREES);
-    return balance < 0;
 }
 
 bool mapping_reject_poses(const struct mapping *mapping, struct error *error)
@@ -157,7 +183,7 @@ static float robust_sigma(float *errors, int count, float sigmas, float usual)
     if (count < FEWEST_REVISITS)
         return usual;
     qsort(errors, count, sizeof *errors, compare_floats);
-    return MAX(errors[count * 9 / 10] / sigmas, LEAST_SHARE_OF_USUAL * usual);
+    return MAX(errors[count * 9 / 10] / sigmas, usual);
 }
 
 void mapping_measure_error(const struct mapping *mapping)

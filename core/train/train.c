@@ -72,11 +72,9 @@ static bool whiten(const struct trainer *trainer, struct projection *projection,
     struct whitening whitening;
     struct matrix transform = matrix_new(width, width, trainer->arena);
     struct matrix batch = matrix_new(WHITENING_BATCH, width, trainer->arena);
-    if (!whitening_learn(&whitening, &trainer->scatter, trainer->arena, error))
-        return false;
-    if (trainer->recipe->tangent_scale == TANGENTS_NORMALISED)
-        whitening_normalise(&whitening, trainer->pca.dimensions);
-    if (!whitening_matrix(&whitening, recipe_gamma(trainer->recipe, trainer->labelled_share),
+    if (!whitening_learn(&whitening, &trainer->scatter, trainer->recipe, trainer->pca.dimensions,
+                         trainer->arena, error) ||
+        !whitening_matrix(&whitening, recipe_gamma(trainer->recipe, trainer->labelled_share),
                           &transform, error))
         return false;
     transform_points(trainer, &transform, batch);

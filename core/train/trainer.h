@@ -7,7 +7,7 @@
 #include "core/train/corpus.h"
 #include "core/train/selection.h"
 
-/* A drawn view that is learnt from as a frame is: a mirror image or a rotation. */
+/* An augmentation that is learnt from as a frame is: a mirror image or a rotation. */
 struct augmented_sample {
     int frame;
     enum invariance kind;
@@ -23,11 +23,12 @@ struct trainer {
 
     struct kernel_pca pca;
 
-    /* The frames whose other views are drawn, in order. */
-    int *viewed, viewed_count;
-    struct augmented_sample *copies;
+    /* The frames that are augmented, in order. */
+    int *bases, base_count;
+    struct augmented_sample *augmented;
     int augmented_count;
-    /* A row for each frame and then for each copy: z at first, and then the SVM's input. */
+    /* A row for each frame and then for each augmented sample: z at first, and then the SVM's
+     * input. */
     struct matrix points;
     struct matrix scatter; /* S, of the tangents */
 
@@ -37,19 +38,19 @@ struct trainer {
     size_t edge_count;
 };
 
-/* embedding.c: kernel PCA, the points and the tangents of drawn views. */
+/* embedding.c: kernel PCA, the points and the tangents of the augmentations. */
 bool trainer_embed(struct trainer *trainer, struct error *error);
 
 /* continuity.c: finds the cuts, and adds the tangents of motion. */
 bool trainer_follow(struct trainer *trainer, struct error *error);
 
-/* train.c whitens the points. Then, in graph.c: */
+/* train.c whitens the points. Then, in label_graph.c: */
 bool trainer_connect(struct trainer *trainer, struct error *error);
 
 /* Gives the NO_ROOM entries of a copy of `labels` the rooms that spread to them. */
 bool trainer_spread(const struct trainer *trainer, int *rooms, struct error *error);
 
-/* mapping.c: the HMM of the frames that have a room in `rooms`. It lives in `arena`. */
+/* hmm_states.c: the HMM of the frames that have a room in `rooms`. It lives in `arena`. */
 bool trainer_build_hmm(const struct trainer *trainer, const int *rooms, struct hmm *hmm,
                        struct arena *arena, struct error *error);
 
@@ -70,7 +71,7 @@ bool training_set_learn(const struct training_set *set, const struct trainer *tr
                         const int *rooms, struct classifier *classifier, struct arena *arena,
                         struct error *error);
 
-/* validation.c: runs the classifier and the filter on frames kept from them, to calibrate the
+/* cross_validation.c: runs the classifier and the filter on frames kept from them, to calibrate the
  * model and to fill in each room's record. `rooms` are those that the model was taught. */
 bool trainer_cross_validate(const struct trainer *trainer, const struct training_set *set,
                             const int *rooms, struct model *model, struct model_room *records,
@@ -80,10 +81,15 @@ bool trainer_cross_validate(const struct trainer *trainer, const struct training
 bool trainer_build_map(const struct trainer *trainer, const int *rooms, struct site_map *map,
                        struct error *error);
 
+static inline int trainer_samples_per_base(const struct trainer *trainer)
+{
+    return trainer->augmented_count / MAX(trainer->base_count, 1);
+}
+
 static inline int trainer_frame_of(const struct trainer *trainer, int point)
 {
     return point < trainer->frame_count ? point
-                                        : trainer->copies[point - trainer->frame_count].frame;
+                                        : trainer->augmented[point - trainer->frame_count].frame;
 }
 
 /* A copy of `rooms`, which has an entry for each frame; NULL when the arena has failed. */

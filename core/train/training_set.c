@@ -1,4 +1,5 @@
-/* What the SVM learns from: a bounded, even choice of the labelled frames and their copies. */
+/* What the SVM learns from: a bounded, even choice of the labelled frames and their augmented
+ * samples. */
 #include "core/train/trainer.h"
 
 #include <string.h>
