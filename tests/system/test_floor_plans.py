@@ -8,7 +8,7 @@ import pytest
 from support.floor_plans import feature, ring, write_features
 from support.robot import wall
 
-TINY = ("--size", "64x64")
+TINY = ("--size", "64x64", "--set", "words=64", "--set", "branches=1", "--set", "keyframes=0")
 
 
 @pytest.fixture
