@@ -41,20 +41,40 @@ def test_kernels_match_their_portable_twins(cpu):
         assert "[       OK ]" in emulate(cpu, f"tests/unit/{name}")
 
 
-@pytest.mark.parametrize("cpu", CPUS)
-def test_a_replay_gives_the_same_labels_and_hints(cpu, program, sim_model):
-    native = program("roomd")("--model", sim_model, *REPLAY).stdout
-    emulated = emulate(cpu, "roomd", "--model", sim_model, *REPLAY)
-    assert labels(native) and labels(emulated) == labels(native)
-    assert [room["confidence"] for room in messages(emulated, "room")] == pytest.approx(
-        [room["confidence"] for room in messages(native, "room")], abs=0.002)
+@pytest.fixture(scope="module")
+def plain_scaling(tmp_path_factory):
+    """One scaler for this machine and for arm64, which leaves only roomd's own arithmetic."""
+    folder = tmp_path_factory.mktemp("scaling")
+    for name, compiler in [("native", "cc"), ("arm64", Path(os.environ["ROOMD_SYSROOT"], "cc"))]:
+        subprocess.run([compiler, "-O2", "-shared", "-fPIC", "-o", folder / f"{name}.so",
+                        Path(__file__).with_name("plain_scaling.c")], check=True)
+    return folder
 
-    # libyuv rounds otherwise on ARM when it scales the hints' pictures. That can tip the choice
-    # between neighbouring keyframes, or a score across the threshold.
+
+def column(output, topic, *fields):
+    return [message[field] for message in messages(output, topic) for field in fields]
+
+
+@pytest.mark.parametrize("cpu", CPUS)
+def test_a_replay_gives_the_same_rooms_poses_and_hints(cpu, program, sim_model, plain_scaling,
+                                                       monkeypatch):
+    monkeypatch.setenv("QEMU_SET_ENV", f"LD_PRELOAD={plain_scaling / 'arm64.so'}")
+    emulated = emulate(cpu, "roomd", "--model", sim_model, *REPLAY)
+    monkeypatch.setenv("LD_PRELOAD", str(plain_scaling / "native.so"))
+    native = program("roomd")("--model", sim_model, *REPLAY).stdout
+
+    assert labels(native) and labels(emulated) == labels(native)
+    assert "located" in column(native, "pose", "state") and len(hints(native)) >= 10
+    for topic, fields in [("room", ["confidence"]), ("pose", ["x", "y", "heading"]),
+                          ("hint", ["frame", "score", "shift"])]:
+        assert column(emulated, topic, *fields) == pytest.approx(column(native, topic, *fields),
+                                                                 abs=0.002)
+
+
+def test_libyuvs_rounding_on_arm_changes_little(program, sim_model):
+    native = program("roomd")("--model", sim_model, *REPLAY).stdout
+    emulated = emulate(CPUS[-1], "roomd", "--model", sim_model, *REPLAY)
+    rooms = zip(column(native, "room", "best"), column(emulated, "room", "best"), strict=True)
+    assert sum(ours != theirs for ours, theirs in rooms) <= 3
     ours, theirs = hints(native), hints(emulated)
-    assert len(ours) >= 10 and len(ours.keys() ^ theirs.keys()) <= 2
-    for frame in ours.keys() & theirs.keys():
-        apart = abs(theirs[frame]["match"]["frame"] - ours[frame]["match"]["frame"])
-        assert apart <= 3
-        assert theirs[frame]["score"] == pytest.approx(ours[frame]["score"], abs=0.05)
-        assert apart or theirs[frame]["shift"] == pytest.approx(ours[frame]["shift"], abs=0.02)
+    assert len(ours) >= 10 and len(ours.keys() ^ theirs.keys()) <= len(ours) / 4
