@@ -186,7 +186,6 @@ static void lay_out_planes(struct y4m *y4m, const struct colour_space *space)
     y4m->luma_bytes = width * height * sample_bytes;
     y4m->other_bytes = space->chroma_planes * chroma_width * chroma_height * sample_bytes +
                        space->alpha_planes * y4m->luma_bytes;
-    y4m->format.frame_bytes = strlen("FRAME\n") + y4m->luma_bytes + y4m->other_bytes;
 }
 
 static bool parse_header(struct y4m *y4m, char *line, struct error *error)

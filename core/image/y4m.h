@@ -7,7 +7,6 @@ struct y4m_format {
     int width, height;
     double aspect;      /* width / height as displayed, with the pixel aspect */
     double fps;         /* 0 if the stream does not say */
-    size_t frame_bytes; /* in the stream, at the least */
 };
 
 enum y4m_result {

@@ -102,8 +102,7 @@ static size_t bytes_waiting(const struct video *video)
 static bool is_stale(struct source *source, double now)
 {
     struct video *video = source->self;
-    const bool whole_frame_waits = bytes_waiting(video) >= y4m_format(video->y4m)->frame_bytes;
-    const double lookout = backlog_step(&video->backlog, now, 1 / video->fps, whole_frame_waits);
+    const double lookout = backlog_step(&video->backlog, now, 1 / video->fps);
     if (!lookout || !source_wait(source, video->file, lookout) || !bytes_waiting(video))
         return false;
     video->stale_count++;
