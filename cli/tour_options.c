@@ -1,5 +1,6 @@
 #include "cli/tour_options.h"
 
+#include "cli/import/bag_reader.h"
 #include "cli/print.h"
 #include "cli/report/page.h"
 #include "core/base/file.h"
@@ -24,7 +25,8 @@ bool recipe_from_options(struct recipe *recipe, const char *name,
 
 struct tour *tours_open(const char *const *names, int count, double fps, struct error *error)
 {
-    struct tour *tour = tour_open(names, count, fps, error);
+    struct tour *tour =
+        check_no_bags(names, count, error) ? tour_open(names, count, fps, error) : NULL;
     for (int i = 0; tour && i < tour->notice_count; i++) {
         fputs("Note: ", stderr);
         print_text(stderr, tour->notices[i]);

@@ -1,7 +1,6 @@
 #include "cli/training.h"
 
 #include "cli/floor_plan/floor_plan.h"
-#include "cli/import/bag_reader.h"
 #include "cli/model_check.h"
 #include "cli/note.h"
 #include "cli/progress_meter.h"
@@ -22,8 +21,6 @@ static void note_blind_frames(const struct tour *tour, const struct model_summar
 struct model *train_tours(const char *const *names, int count, const struct train_request *request,
                           struct error *error)
 {
-    if (!check_no_bags(names, count, error))
-        return NULL;
     struct tour *tour =
         tours_open(names, count, request->fps > 0 ? request->fps : DEFAULT_FPS, error);
     if (!tour || !floor_plan_label(request->rooms, tour, error)) {
