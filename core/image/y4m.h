@@ -5,8 +5,8 @@
 
 struct y4m_format {
     int width, height;
-    double aspect;      /* width / height as displayed, with the pixel aspect */
-    double fps;         /* 0 if the stream does not say */
+    double aspect; /* width / height as displayed, with the pixel aspect */
+    double fps;    /* 0 if the stream does not say */
 };
 
 enum y4m_result {
