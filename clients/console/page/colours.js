@@ -5,18 +5,22 @@ import { element, styled } from "./dom.js";
 const NO_ROOM = "#9aa5b1";
 const GOLDEN_ANGLE = 137.508;
 const LIGHTNESS = [0.7, 0.83, 0.59];
-let numbers = new Map();
+// A room keeps its number whatever is taught, dropped or trained. The tab's history entry carries
+// the numbers through a reload.
+const numbers = new Map(history.state);
 
-// Rooms are numbered as they were first taught, then as the model and the timeline have them. So a
-// reload changes no colour, and nor does teaching a new room.
-export function numberRooms({ taught, route, past }) {
-  const names = new Set([
+// A new tab waits for all the names, so that their order does not depend on which answer is first.
+export function numberRooms({ state: { status, absence }, taught, route, past }) {
+  if (!absence && !(taught.learnt && route.model === status?.model)) return;
+  const count = numbers.size;
+  for (const name of [
     ...taught.tours.flatMap((tour) => tour.rooms ?? []).map((room) => room.name),
     ...route.rooms,
     ...past.timeline.map((stay) => stay.room),
-  ]);
-  names.delete(null);
-  numbers = new Map([...names].map((name, number) => [name, number]));
+  ]) {
+    if (name !== null && !numbers.has(name)) numbers.set(name, numbers.size);
+  }
+  if (numbers.size > count) history.replaceState(numbers, "");
 }
 
 // Hues a golden angle apart, in three shades: the first 21 are all easy to tell apart.

@@ -15,7 +15,7 @@ const DRAWN_AFTER = {
   state: [drawLive, drawHealth, drawMap, drawTeaching, drawUndo, drawTraining],
   past: [numberRooms, drawTimeline, drawRevisits],
   taught: [numberRooms, drawRooms, drawUndo, drawTraining],
-  route: [numberRooms, drawMap],
+  route: [numberRooms, drawRooms, drawMap],
 };
 
 for (const [part, steps] of Object.entries(DRAWN_AFTER)) {
