@@ -1,6 +1,7 @@
 // Numbers and programs' messages, as the page words them.
 
-export const percent = (share) => `${Math.round(100 * share)}%`;
+// Only all is 100%.
+export const percent = (share) => `${Math.min(Math.round(100 * share), share < 1 ? 99 : 100)}%`;
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 export const quoted = (name) => `“${name}”`;
 
