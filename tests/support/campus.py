@@ -9,8 +9,8 @@ STAND_IN = """
     window.fetch = async (url, options) => {
       if (url === "api/map") return new Response(%s);
       const response = await ask(url, options);
-      return url === "api/state" ? Response.json({ ...await response.json(), pose: window.pose })
-        : response;
+      const instead = { "api/state": { pose: window.pose }, "api/past": { track: [] } }[url];
+      return instead ? Response.json({ ...await response.json(), ...instead }) : response;
     };"""
 
 
@@ -26,7 +26,7 @@ def campus(model: str, rooms: int = 256, points: int = 20000) -> dict[str, Any]:
 
 @contextlib.contextmanager
 def stand_in_for(driver: Any, route: dict[str, Any]) -> Iterator[None]:
-    """A page that is opened meanwhile gets this route, and takes `window.pose` for the pose."""
+    """A page that is opened meanwhile gets this route, no track, and `window.pose` as its pose."""
     script = driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument",
                                     {"source": STAND_IN % json.dumps(json.dumps(route))})
     try:

@@ -12,7 +12,7 @@ export const known = {
   state: {},
   past: { now: 0, timeline: [], track: [], revisits: [] },
   taught: { rooms: [], tours: [] },
-  route: { model: null, rooms: [], x: [] },
+  route: { model: null, rooms: [], floors: [], x: [] },
 };
 
 // Of two answers that overtake each other, that to the later request stays.
