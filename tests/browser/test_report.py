@@ -29,7 +29,8 @@ def test_the_report_shows_every_part_and_keeps_names_as_text(roomctl, page, tour
     rows = [{**row, "x": index, "y": index % 7, "heading": 0}
             for index, row in enumerate(read_rows(tours[1]))]
     rows[20:32] = [{**row, "room": ROOMS[0]} for row in rows[20:32]]
-    roomctl("eval", model, write_rows(tmp_path / "<u>mislabelled.csv", rows), "--report", report)
+    tour = write_rows(tmp_path / "<u>mislabelled.csv", rows)
+    roomctl("eval", model, tour, "--no-hints", "--report", report)
 
     open_report(page, report)
 
@@ -46,6 +47,9 @@ def test_the_report_shows_every_part_and_keeps_names_as_text(roomctl, page, tour
     page.check_layout("report")
     assert all(0 <= cell.rect["x"] <= 390 - cell.rect["width"] and cell.is_displayed()
                for cell in page.all("#rooms tbody td:not(:empty)") if cell.text)
+    headings, figures = ([cell.rect["x"] for cell in page.all(f"#rooms {row} > *")[1:6]]
+                         for row in ["thead tr", "tbody tr:first-child"])
+    assert figures == headings
     assert ROOMS[1] in page.text("#rooms td.text")
 
 
