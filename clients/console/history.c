@@ -15,7 +15,6 @@ static const double STAY_SECONDS = 1, TRACK_SECONDS = 0.3;
 struct history {
     pthread_mutex_t lock;
     json_t *latest, *timeline, *track;
-    double pose_captured;
     struct revisits *revisits;
 };
 
@@ -24,8 +23,8 @@ struct history *history_new(struct error *error)
     struct revisits *revisits = revisits_new(error);
     struct history *history = revisits ? allocate(1, sizeof *history, error) : NULL;
     if (history)
-        *history = (struct history){
-            PTHREAD_MUTEX_INITIALIZER, json_object(), json_array(), json_array(), 0, revisits};
+        *history = (struct history){PTHREAD_MUTEX_INITIALIZER, json_object(), json_array(),
+                                    json_array(), revisits};
     else
         revisits_free(revisits);
     return history;
@@ -68,7 +67,6 @@ static void extend_timeline(struct history *history, const json_t *label, double
 static void extend_track(struct history *history, const json_t *pose, double time)
 {
     const json_t *last = last_of(history->track);
-    history->pose_captured = time;
     if (!strcmp(field_text(pose, "state"), "located") &&
         (!last || time - field_number(last, "time") >= TRACK_SECONDS))
         append(history->track,
@@ -108,9 +106,7 @@ void history_follow(struct history *history, const struct feed_view *view,
         take_in(history, message);
     if (!view->room)
         json_object_del(history->latest, "room");
-    /* A pose holds as long as a label does. Poses stop when a model with no map is loaded. */
-    double lifetime = view->room_expires - view->room_captured;
-    if (!view->room || view->room_captured - history->pose_captured > lifetime)
+    if (!view->pose)
         json_object_del(history->latest, "pose");
     if (view->alive) {
         json_object_del(history->latest, "absence");

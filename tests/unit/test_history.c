@@ -10,7 +10,7 @@
 static void publish(struct history *history, enum topic topic, json_t *fields, double time)
 {
     struct feed_view view = {
-        .alive = true, .room = fields, .room_captured = time, .room_expires = time + 2};
+        .alive = true, .room = fields, .pose = topic == TOPIC_POSE ? fields : NULL};
     history_follow(history, &view, &(struct feed_message){fields, topic, time});
     json_decref(fields);
 }
@@ -81,12 +81,13 @@ static void a_pose_expires_while_labels_go_on(void **state)
     (void)state;
     struct history *history = history_new(&(struct error){0});
     locate(history, 0, 10);
-    for (int second = 11; second < 15; second++) {
-        label(history, "hall", second);
-        json_t *present = history_present(history);
-        assert_int_equal(json_object_get(present, "pose") != NULL, second <= 12);
-        json_decref(present);
-    }
+    json_t *before = history_present(history);
+    label(history, "hall", 15);
+    json_t *after = history_present(history);
+    assert_non_null(json_object_get(before, "pose"));
+    assert_null(json_object_get(after, "pose"));
+    json_decref(before);
+    json_decref(after);
     history_free(history);
 }
 
