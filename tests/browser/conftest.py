@@ -1,4 +1,5 @@
 """Headless Chromium, and a page that is driven as a user would: by what is visible."""
+import math
 import os
 import time
 from pathlib import Path
@@ -13,7 +14,7 @@ from support.chromium import start_chromium
 # In CSS pixels, of which a zoom of 200% leaves half. A browser's own bars are taken off.
 SCREENS = {"desktop": (1280, 900), "laptop-zoomed": (683, 330), "phone-zoomed": (195, 370),
            "sideways": (844, 330), "phone": (390, 740)}
-DOUBLE_TAP_SECONDS = 0.5
+DOUBLE_TAP_SECONDS, DOUBLE_TAP_PIXELS = 0.5, 50
 
 
 @pytest.fixture(scope="session")
@@ -35,7 +36,7 @@ def browser(chromium):
 class Page:
     def __init__(self, driver):
         self.driver = driver
-        self.clicked = 0
+        self.clicks = []
 
     def run(self, script, *arguments):
         return self.driver.execute_script(script, *arguments)
@@ -68,17 +69,21 @@ class Page:
         self.wait(lambda: text in self.text(selector), seconds)
 
     def click(self, selector):
-        """Never so soon after the last that the two make a double tap."""
+        """Never so soon after another near it that the two make a double tap."""
         def attempt():
             for element in self.all(selector):
                 if element.is_displayed() and element.is_enabled():
-                    self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})",
-                                               element)
+                    place = self.run("""
+                        arguments[0].scrollIntoView({ block: "center" });
+                        const { x, y, width, height } = arguments[0].getBoundingClientRect();
+                        return [x + width / 2, y + height / 2]""", element)
+                    for when, where in self.clicks:
+                        if math.dist(place, where) < DOUBLE_TAP_PIXELS:
+                            time.sleep(max(0, when + DOUBLE_TAP_SECONDS - time.monotonic()))
                     element.click()
+                    self.clicks.append((time.monotonic(), place))
                     return True
-        time.sleep(max(0, self.clicked + DOUBLE_TAP_SECONDS - time.monotonic()))
         self.wait(attempt)
-        self.clicked = time.monotonic()
 
     def box(self, selector):
         return self.run("return document.querySelector(arguments[0]).getBoundingClientRect()",
@@ -121,8 +126,11 @@ def page(browser):
 @pytest.fixture
 def open_console(page, start_console):
     """Starts a console with these options, and opens it on a phone. No script may fail."""
+    consoles = []
+
     def start(*options):
         console = start_console(*options)
+        consoles.append(console)
         page.resize("phone")
         page.driver.execute_cdp_cmd("Security.setIgnoreCertificateErrors", {"ignore": True})
         page.driver.get(console.url)
@@ -130,4 +138,7 @@ def open_console(page, start_console):
         return console
 
     yield start
+    for console in consoles:  # a clean stop would wait for a frame that no camera gives
+        console.process.kill()
+        console.process.wait()
     assert page.script_errors() == []

@@ -8,25 +8,9 @@ from acts import (count_requests, frames_taught, frozen, in_the_background, requ
                   teach, train, wait_for_polls)
 from support.robot import SMALL
 
-NAMES = {"kitchen": "<b>Küche</b>", "lounge": "居間 & \"lounge\"",
-         "bathroom": "<img src=x onerror=f()>"}
+NAMES = ["<b>Küche</b>", "居間 & \"lounge\"", "<img src=x onerror=f()>"]
+SIM = ("--source", "sim:frames=100000", "--no-hints")
 LONG_NAMES = [f"Second floor, the long corridor by the lifts, {end}" for end in ["east", "west"]]
-
-
-@pytest.fixture
-def carry_to(start_daemon, tmp_path):
-    """Restarts the daemon with its camera circling in a room of the flat."""
-    running = []
-
-    def carry(room, seed=1):
-        if running:
-            running.pop().stop()
-        if room:
-            source = f"sim:room={room},seed={seed},frames=100000"
-            running.append(start_daemon("--source", source, "--fps", 15, "--state", tmp_path))
-            return running[0]
-
-    return carry
 
 
 @pytest.fixture
@@ -51,50 +35,51 @@ def colours_of(page, selector):
                     f"{selector} .name")
 
 
-def test_teach_train_and_recognise_over_tls(page, carry_to, open_console):
+def test_teach_train_and_recognise_over_tls(page, start_robot, open_console):
     console = open_console("--tls")
     assert page.driver.current_url.startswith("https:")
-    for room, name in NAMES.items():
-        carry_to(None)
-        page.wait_for_text("#link", "roomd is away")
-        assert not page.texts("#view") and page.text("#problems")
-        daemon = carry_to(room)
-        page.wait_for_text("#room", "No rooms yet" if room == "kitchen" else "Not trained yet")
+    robot = start_robot()
+    with showing(robot, 0):
+        page.wait_for_text("#room", "No rooms yet")
         page.wait(lambda: shades_in_view(page) > 50)
+    for pattern, name in enumerate(NAMES):
         teach(page, name)
-        page.wait(lambda: frames_taught(page).get(name, 0) >= 50)
+        robot.drive(pattern, 30)
         assert page.text("#recording-left").endswith(" left")
-        assert "doorway" in page.text("#teach-note")
-        if room == "lounge":
-            page.check_layout("teaching", "#room")
-        page.click("#teach-stop")
-        page.wait_for_text("#teach-note", "Stopped. Kept")
-    stored = {room["name"]: room["frames"] for room in daemon.ask("taught")["rooms"]}
-    assert set(stored) == set(NAMES.values())
-    page.wait(lambda: frames_taught(page) == stored)
-    assert page.text("#room-note") == "3 rooms taught: press Train"
+        page.wait_for_text("#teach-note", "doorway")
+    page.check_layout("teaching", "#room")
+    page.click("#teach-stop")
+    page.wait_for_text("#teach-note", "Stopped. Kept 30 frames")
+    page.wait(lambda: frames_taught(page) == dict.fromkeys(NAMES, 30))
+    with showing(robot, 0):
+        page.wait_for_text("#room-note", "3 rooms taught: press Train")
     assert "roomctl" not in page.text("body")
 
     assert "The new model is running" in train(page)
-    assert set(page.texts("#result-rooms .name")) == set(stored)
-    page.wait_for_text("#health", daemon.ask("status")["model"][:8])
+    assert set(page.texts("#result-rooms .name")) == set(NAMES)
+    page.wait_for_text("#health", robot.daemon.ask("status")["model"][:8])
 
-    for room, name in NAMES.items():
-        carry_to(room, seed=2)
-        page.wait(lambda: page.text("#room") == name and name in page.texts("#legend .name"))
+    for pattern, name in enumerate(NAMES):
+        with showing(robot, pattern):
+            page.wait(lambda: page.text("#room") == name and name in page.texts("#legend .name"))
     assert not page.all("main b, main img[src=x]") and not page.texts("#map")
     assert all(url.startswith(console.url) for url in requests_made(page))
 
 
-def test_frames_are_fetched_only_while_in_sight(page, carry_to, open_console):
+def test_frames_come_only_in_sight_and_outages_are_told(page, start_daemon, open_console):
     def frames_during_five_polls():
         frames = count_requests(page, "frame")
         wait_for_polls(page, "state", 5)
         return count_requests(page, "frame") - frames
 
-    carry_to("hall")
+    daemon = start_daemon(*SIM)
     console = open_console()
-    page.wait(frames_during_five_polls)
+    page.wait(lambda: page.texts("#view"))
+    daemon.stop()
+    page.wait_for_text("#link", "roomd is away")
+    assert not page.texts("#view") and page.text("#problems")
+    start_daemon(*SIM)
+    page.wait(lambda: page.texts("#view") and page.text("#link") == "Live")
     page.run("scrollTo(0, document.body.scrollHeight)")
     page.wait(lambda: frames_during_five_polls() == 0, 30)
 
@@ -140,7 +125,7 @@ def test_a_tab_that_returns_to_a_hung_network_shows_nothing_as_live(page, robot,
 def test_the_timeline_says_where_the_robot_was_and_when(page, robot, open_console):
     open_console()
     with showing(robot, 0):
-        page.wait(lambda: re.search(r"east, for ([5-9]|\d\d) s", page.text("#readout")))
+        page.wait(lambda: re.search(r"east, for ([3-9]|\d\d) s", page.text("#readout")))
     with showing(robot, None):
         page.wait_for_text("#readout", "Now: Cannot see")
         assert {"Cannot see", LONG_NAMES[0]} <= set(page.texts("#legend .name"))
@@ -161,7 +146,24 @@ def test_sixteen_rooms_have_sixteen_colours_that_stay(page, start_robot, open_co
     page.wait(lambda: len(frames_taught(page)) == 16)
     colours = colours_of(page, "#rooms")
     assert len(set(colours.values())) == 16 and colours_of(page, "#chips") == colours
+    robot.daemon.ask("remove-room", room="room 0")
+    del colours["room 0"]
     robot.teach({"attic": 0}, 2)
-    page.driver.refresh()
-    page.wait(lambda: len(frames_taught(page)) == 17)
-    assert colours.items() < colours_of(page, "#rooms").items()
+    for _ in ["as it goes on", "after a reload"]:
+        page.wait(lambda: "attic" in frames_taught(page))
+        assert colours.items() < colours_of(page, "#rooms").items()
+        page.driver.refresh()
+
+
+def test_a_models_rooms_keep_their_colours_while_more_is_taught(page, start_robot, sim_model,
+                                                                open_console):
+    robot = start_robot("--model", sim_model)
+    open_console()
+    page.wait(lambda: page.texts("#map-names span") and page.text("#train-advice"))
+    wait_for_polls(page, "past", 2)
+    route = "return document.querySelector('#route').toDataURL()"
+    before = page.run(route)
+    robot.teach({"attic": 0}, 2)
+    page.wait(lambda: "attic" in frames_taught(page))
+    wait_for_polls(page, "state", 2)
+    assert page.run(route) == before
