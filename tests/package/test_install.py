@@ -46,7 +46,8 @@ def test_units_name_the_installed_files(prefix):
     units = "".join(path.read_text() for path in prefix.glob("lib/systemd/system/*.service"))
     paths = re.findall(r"(?:^Exec\w+=|^EnvironmentFile=-|--config )(\S+)", units, re.MULTILINE)
     assert len(paths) >= 3
-    assert all(path.startswith(str(prefix)) and os.path.isfile(path) for path in paths)
+    assert all(path.startswith(str(prefix)) and os.path.isfile(path.replace("%i", "roomd"))
+               for path in paths)
 
 
 def test_uninstall_removes_all_but_an_edited_configuration(make, prefix):
