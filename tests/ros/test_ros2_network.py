@@ -25,6 +25,13 @@ def has_joined():
     return f":{7410:04X} " in Path("/proc/net/udp").read_text()
 
 
+def is_the_kernels(packet):
+    """Its answer to a call at a closed port, or its notice that an earlier test left a group."""
+    protocol, igmp_leave = packet[9], 3
+    return protocol == socket.IPPROTO_ICMP or (protocol == socket.IPPROTO_IGMP and
+                                               packet[32] == igmp_leave)
+
+
 def hears(peer, **options):
     return peer.subscribe("/roomd/room", STRING, latched=True).next(**options)
 
@@ -59,8 +66,7 @@ def test_on_localhost_it_sends_nothing_outside_even_when_called(network, start_b
         with pytest.raises(queue.Empty):
             hears(caller, timeout=2)
         assert bridge.stop() == 0
-    # The kernel answers calls at closed ports by ICMP.
-    assert [packet for packet in packets if packet[9] != socket.IPPROTO_ICMP] == []
+    assert [packet for packet in packets if not is_the_kernels(packet)] == []
 
 
 def test_with_discovery_off_nobody_hears_it(start_bridge, start_peer):
@@ -134,7 +140,7 @@ def test_the_log_says_that_nobody_is_there(program, variables, words):
     with subprocess.Popen(program("roomd-ros2").command, env={**os.environ, **variables},
                           stderr=subprocess.PIPE, text=True) as bridge:
         try:
-            assert words in next(line for line in bridge.stderr if "bridge:" in line)
+            assert words in next(line for line in bridge.stderr if "warning: bridge:" in line)
         finally:
             bridge.terminate()
 
