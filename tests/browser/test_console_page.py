@@ -139,6 +139,12 @@ def test_the_timeline_says_where_the_robot_was_and_when(page, robot, open_consol
         page.wait_for_text("#readout", "Now: ")
 
 
+def test_only_all_is_a_hundred_percent(page, open_console):
+    open_console()
+    assert page.run("""return import(new URL("words.js", location)).then(
+        ({ percent }) => [0, 0.29, 0.996, 1].map(percent))""") == ["0%", "29%", "99%", "100%"]
+
+
 def test_sixteen_rooms_have_sixteen_colours_that_stay(page, start_robot, open_console):
     robot = start_robot()
     robot.teach({f"room {number}": number % 4 for number in range(16)}, 2)
