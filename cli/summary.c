@@ -114,7 +114,7 @@ void summary_print(const struct model_summary *summary)
     print_map(&summary->map);
     if (!summary->room_count) {
         puts("No frame was labelled, so this model names no rooms.\n"
-             "Labels come from a column 'room', or from the subfolders of the folder given.");
+             "Labels come from a column 'room', the subfolders of the folder given, or --rooms.");
         return;
     }
     int name_columns = text_columns("Room");

@@ -42,7 +42,8 @@
 static float view_log_odds(const struct room_evidence *evidence,
                            const struct room_decision *decision)
 {
-    return evidence->log_odds + CLAMP(decision->open_set_margin, LEAST_MARGIN, MOST_MARGIN);
+    return evidence->log_odds - decision->matchability * evidence->expected_log_odds +
+           CLAMP(decision->open_set_margin, LEAST_MARGIN, MOST_MARGIN);
 }
 
 static void update(struct fusion *fusion, const struct room_evidence *evidence,

@@ -21,6 +21,7 @@ struct room_decision {
     float confidence, *scores;
     int room_count;
     float open_set_margin; /* the open-set score less its threshold */
+    float matchability;    /* of `best`: see rooms_matchability() */
     float seconds;         /* since the frame before */
 };
 

@@ -31,6 +31,7 @@ struct recogniser {
     float *embedding, *scores;
     struct judgement judgement;
     struct belief belief;
+    float matchability[MAX_ROOMS];
     bool allowed[MAX_ROOMS], any_allowed; /* in the map that the robot says it is in */
 
     bool has_previous, was_located; /* the latter: recogniser_locate() saw the previous frame */
@@ -57,6 +58,7 @@ struct recogniser *recogniser_new(const struct model *model, struct error *error
         recogniser->room_filter = room_filter_new(&model->hmm, kernels, arena);
     if (model->summary.map.keyframe_count)
         recogniser->tracker = map_tracker_new(&model->summary.map, kernels, arena);
+    rooms_matchability(&model->summary.map, room_count, recogniser->matchability);
     ARENA_ARRAY(arena, recogniser->embedding, model->projection.width);
     ARENA_ARRAY(arena, recogniser->scores, room_count);
     if (arena_check(arena, error) && kernels_choose(&recogniser->kernels, error))
@@ -132,6 +134,7 @@ static struct room_decision decide(const struct recogniser *recogniser, float se
         .scores = recogniser->scores,
         .room_count = count,
         .open_set_margin = margin,
+        .matchability = recogniser->matchability[belief->best],
         .seconds = seconds};
 }
 
@@ -168,7 +171,7 @@ static void conclude(struct recogniser *recogniser, struct room_decision decisio
 static void suggest_room(struct recogniser *recogniser, const struct room_evidence *evidence)
 {
     const int believed = recogniser->belief.best;
-    if (evidence->likeliest != NO_ROOM && evidence->log_odds > 0 &&
+    if (evidence->likeliest != NO_ROOM && evidence->log_odds > evidence->expected_log_odds &&
         evidence->rooms[believed] < OUTVOTED_SHARE * evidence->rooms[evidence->likeliest])
         room_filter_suggest(recogniser->room_filter, evidence->likeliest);
 }

@@ -69,8 +69,8 @@ static void judge_matches(const struct map_tracker *tracker, struct room_evidenc
     const float support =
         log1pf(best->inliers / INLIER_SCALE) * MAX(1 - OFFSET_DISCOUNT * offset, 0);
     /* A bare view cannot be blamed for matching nothing. */
-    evidence->log_odds = (room == NO_ROOM ? 0 : support) -
-                         UNMATCHED_LOG_ODDS * tracker->keypoint_count / MAX_KEYPOINTS;
+    evidence->expected_log_odds = UNMATCHED_LOG_ODDS * tracker->keypoint_count / MAX_KEYPOINTS;
+    evidence->log_odds = room == NO_ROOM ? 0 : support;
     evidence->likeliest = best->inliers >= FEWEST_INLIERS ? room : NO_ROOM;
     for (const struct map_match *match = search->matches;
          match < search->matches + search->match_count; match++) {
@@ -106,4 +106,18 @@ void rooms_in_map(const struct site_map *map, const char *name, int room_count, 
         }
     for (int room = 0; room < room_count; room++)
         allowed[room] |= !is_mapped[room];
+}
+
+/* A room counts fully once half of its keyframes match their neighbours. */
+void rooms_matchability(const struct site_map *map, int room_count, float *matchability)
+{
+    int keyframes[MAX_ROOMS] = {0}, matchable[MAX_ROOMS] = {0};
+    for (const struct map_keyframe *at = map->keyframes; at < map->keyframes + map->keyframe_count;
+         at++)
+        if (at->room != NO_ROOM) {
+            keyframes[at->room]++;
+            matchable[at->room] += at->is_matchable != 0;
+        }
+    for (int room = 0; room < room_count; room++)
+        matchability[room] = MIN(2.0f * matchable[room] / MAX(keyframes[room], 1), 1);
 }

@@ -10,10 +10,10 @@ enum { MAX_MAP_KEYFRAMES = 60000, MAX_MAP_NAMES = 256 };
 /* In driving order. The model file holds these three structs as they are. */
 struct map_keyframe {
     struct pose pose;
-    int16_t room;      /* or NO_ROOM */
-    int16_t map;       /* an index into `names` */
-    uint16_t has_pose; /* and landmarks */
-    uint16_t unused;
+    int16_t room;          /* or NO_ROOM */
+    int16_t map;           /* an index into `names` */
+    uint16_t has_pose;     /* and landmarks */
+    uint16_t is_matchable; /* the next keyframe was verified against it */
 };
 
 struct route_point {

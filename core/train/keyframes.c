@@ -1,5 +1,6 @@
 /* Keyframe selection: which frames the map keeps, with their keypoints, and the route between. */
 #include "core/base/vectors.h"
+#include "core/matching/verification.h"
 #include "core/motion/front_end.h"
 #include "core/train/mapping.h"
 
@@ -15,7 +16,7 @@
 #define ROUTE_STEP 0.1
 #define ROUTE_GAP 1.5
 
-enum { BATCH_KEYFRAMES = 256, LEARNING_KEYFRAMES = 30 };
+enum { BATCH_KEYFRAMES = 256, LEARNING_KEYFRAMES = 30, MATCHABLE_INLIERS = 30 };
 #define KEYFRAME_SECONDS 0.4
 
 static bool has_full_pose(const struct trainer *trainer, int frame)
@@ -127,6 +128,19 @@ static bool extract_batch(void *context, size_t batch, int thread, struct error 
     return ok;
 }
 
+/* Blinds, tiles or a bare wall have keypoints that no second view finds again. */
+static bool check_matchable(void *context, size_t keyframe, int thread, struct error *error)
+{
+    (void)thread, (void)error;
+    const struct mapping *mapping = context;
+    struct site_map *map = mapping->map;
+    struct matches matches;
+    matches_find(mapping->trainer->corpus->kernels.hamming, &map->keypoints[keyframe],
+                 &map->keypoints[keyframe + 1], &matches);
+    map->keyframes[keyframe].is_matchable = matches_verify(&matches).inliers >= MATCHABLE_INLIERS;
+    return true;
+}
+
 /* A frame's pose is trusted if those of the keyframes on both sides were. */
 static bool trace_route(const struct mapping *mapping, struct error *error)
 {
@@ -177,5 +191,7 @@ bool trainer_build_map(const struct trainer *trainer, const int *rooms, struct s
     return arena_check(arena, error) &&
            parallel_for(batches, extract_batch, &mapping, trainer->corpus->progress,
                         "Finding keypoints", error) &&
+           parallel_for(MAX(map->keyframe_count - 1, 0), check_matchable, &mapping, NULL, NULL,
+                        error) &&
            mapping_add_landmarks(&mapping, error) && trace_route(&mapping, error);
 }
