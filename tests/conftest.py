@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = ["tours", "support.console", "support.daemon", "support.robot"]
+pytest_plugins = ["tours", "support.console", "support.daemon", "support.flat", "support.robot"]
 
 TOP = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("ROOMD_BUILD", TOP / "build")).resolve()

@@ -60,7 +60,7 @@ static struct matrix want_region(struct job *job, struct lane *lane, enum region
             matrix_new(job->corpus->tour->frame_count, projection->width, job->result);
         if (projection->kernel == KERNEL_CHI2)
             lane->similarities[region] =
-                matrix_new(BATCH_FRAMES, projection->landmark_count, &job->scratch);
+                matrix_new(BATCH_FRAMES, projection->exemplar_count, &job->scratch);
     }
     return lane->points[region];
 }

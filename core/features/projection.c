@@ -17,7 +17,7 @@ struct projector *projector_new(const struct projection *projection, const struc
 {
     struct projector projector = {projection, kernels, NULL, {0}};
     if (projection->kernel == KERNEL_CHI2)
-        ARENA_ARRAY(arena, projector.similarities, projection->landmark_count);
+        ARENA_ARRAY(arena, projector.similarities, projection->exemplar_count);
     else
         projector.sum = row_sum_new(projection->bin_count, projection->width, arena);
     struct projector *kept = arena_take(arena, 1, sizeof *kept);
@@ -29,11 +29,11 @@ struct projector *projector_new(const struct projection *projection, const struc
 void projection_compare(const struct projection *projection, const struct kernels *kernels,
                         const struct histogram *histogram, float *similarities)
 {
-    const size_t count = projection->landmark_count;
+    const size_t count = projection->exemplar_count;
     memset(similarities, 0, count * sizeof *similarities);
     for (int e = 0; e < histogram->size; e++) {
         const struct histogram_entry *entry = &histogram->entries[e];
-        kernels->add_chi2(projection->landmarks + entry->bin * count, count, entry->count,
+        kernels->add_chi2(projection->exemplars + entry->bin * count, count, entry->count,
                           2 * entry->count * entry->unit, similarities);
     }
 }
@@ -47,7 +47,7 @@ void projector_embed(struct projector *projector, const struct histogram *histog
         projection_compare(projection, projector->kernels, histogram, projector->similarities);
         memset(embedding, 0, width * sizeof *embedding);
         projector->kernels->add_float_rows(projection->weights, projector->similarities,
-                                           projection->landmark_count, width, embedding);
+                                           projection->exemplar_count, width, embedding);
     } else {
         for (int e = 0; e < histogram->size; e++) {
             const struct histogram_entry *entry = &histogram->entries[e];

@@ -12,42 +12,42 @@
 struct comparison {
     const struct projection *projection;
     const struct kernels *kernels;
-    const struct histogram *landmarks;
+    const struct histogram *exemplars;
     const struct matrix *gram;
 };
 
-static bool compare_landmark(void *context, size_t index, int thread, struct error *error)
+static bool compare_exemplar(void *context, size_t index, int thread, struct error *error)
 {
     (void)thread, (void)error;
     const struct comparison *job = context;
-    projection_compare(job->projection, job->kernels, &job->landmarks[index],
+    projection_compare(job->projection, job->kernels, &job->exemplars[index],
                        matrix_row(job->gram, index));
     return true;
 }
 
-static bool chi2_gram(struct projection *projection, const struct histogram *landmarks,
+static bool chi2_gram(struct projection *projection, const struct histogram *exemplars,
                       const struct matrix *gram, const struct kernels *kernels,
                       const struct progress *progress, struct arena *arena, struct error *error)
 {
-    const size_t count = projection->landmark_count = gram->rows;
-    if (!ARENA_ARRAY(arena, projection->landmarks, projection->bin_count * count))
+    const size_t count = projection->exemplar_count = gram->rows;
+    if (!ARENA_ARRAY(arena, projection->exemplars, projection->bin_count * count))
         return arena_check(arena, error);
     for (size_t l = 0; l < count; l++)
-        for (int e = 0; e < landmarks[l].size; e++) {
-            const struct histogram_entry *entry = &landmarks[l].entries[e];
-            projection->landmarks[entry->bin * count + l] = (uint16_t)entry->count;
+        for (int e = 0; e < exemplars[l].size; e++) {
+            const struct histogram_entry *entry = &exemplars[l].entries[e];
+            projection->exemplars[entry->bin * count + l] = (uint16_t)entry->count;
         }
-    struct comparison job = {projection, kernels, landmarks, gram};
-    return parallel_for(count, compare_landmark, &job, progress, "Comparing landmarks", error);
+    struct comparison job = {projection, kernels, exemplars, gram};
+    return parallel_for(count, compare_exemplar, &job, progress, "Comparing exemplars", error);
 }
 
-/* Fills `roots` with the landmarks' square roots, less the mean of the tour's own. */
-static void hellinger_gram(const struct histogram *landmarks, int outliers,
+/* Fills `roots` with the exemplars' square roots, less the mean of the tour's own. */
+static void hellinger_gram(const struct histogram *exemplars, int outliers,
                            const struct matrix *roots, float *centre, const struct matrix *gram)
 {
     for (int l = 0; l < roots->rows; l++)
-        for (int e = 0; e < landmarks[l].size; e++) {
-            const struct histogram_entry *entry = &landmarks[l].entries[e];
+        for (int e = 0; e < exemplars[l].size; e++) {
+            const struct histogram_entry *entry = &exemplars[l].entries[e];
             matrix_row(roots, l)[entry->bin] = sqrtf(entry->count * entry->unit);
         }
     const struct matrix own = {roots->rows - outliers, roots->columns, roots->values};
@@ -58,7 +58,7 @@ static void hellinger_gram(const struct histogram *landmarks, int outliers,
     matrix_add_gram(roots, gram);
 }
 
-/* A, with a row for each landmark and zeros in the columns past `*dimensions`. */
+/* A, with a row for each exemplar and zeros in the columns past `*dimensions`. */
 static bool find_coefficients(const struct matrix *gram, int *dimensions, struct matrix *a,
                               struct arena *arena, struct arena *scratch, struct error *error)
 {
@@ -103,7 +103,7 @@ static bool set_matrix(struct projection *projection, const struct matrix *matri
     return true;
 }
 
-static bool learn_hellinger_basis(struct kernel_pca *pca, const struct histogram *landmarks,
+static bool learn_hellinger_basis(struct kernel_pca *pca, const struct histogram *exemplars,
                                   int outliers, const struct matrix *gram, struct arena *arena,
                                   struct arena *scratch, struct error *error)
 {
@@ -112,7 +112,7 @@ static bool learn_hellinger_basis(struct kernel_pca *pca, const struct histogram
     ARENA_ARRAY(arena, pca->centre, bins);
     if (!arena_check(scratch, error) || !arena_check(arena, error))
         return false;
-    hellinger_gram(landmarks, outliers, &roots, pca->centre, gram);
+    hellinger_gram(exemplars, outliers, &roots, pca->centre, gram);
     if (!find_coefficients(gram, &pca->dimensions, &a, scratch, scratch, error))
         return false;
     pca->basis = matrix_new(bins, a.columns, arena);
@@ -123,7 +123,7 @@ static bool learn_hellinger_basis(struct kernel_pca *pca, const struct histogram
 }
 
 bool kernel_pca_learn(struct kernel_pca *pca, const struct recipe *recipe,
-                      const struct histogram *landmarks, int count, int outliers,
+                      const struct histogram *exemplars, int count, int outliers,
                       const struct kernels *kernels, const struct progress *progress,
                       struct arena *arena, struct error *error)
 {
@@ -135,11 +135,11 @@ bool kernel_pca_learn(struct kernel_pca *pca, const struct recipe *recipe,
     struct matrix gram = matrix_new(count, count, &scratch);
     bool ok =
         arena_check(&scratch, error) &&
-        (!chi2 || chi2_gram(&pca->projection, landmarks, &gram, kernels, progress, arena, error));
+        (!chi2 || chi2_gram(&pca->projection, exemplars, &gram, kernels, progress, arena, error));
     progress_report(progress, "Kernel PCA", 0, 1);
     ok = ok &&
          (chi2 ? find_coefficients(&gram, &pca->dimensions, &pca->basis, arena, &scratch, error)
-               : learn_hellinger_basis(pca, landmarks, outliers, &gram, arena, &scratch, error)) &&
+               : learn_hellinger_basis(pca, exemplars, outliers, &gram, arena, &scratch, error)) &&
          set_matrix(&pca->projection, &pca->basis, pca->centre, arena, error);
     progress_report(progress, "Kernel PCA", ok, 1);
     arena_free(&scratch);

@@ -1,6 +1,6 @@
 /* Kernel PCA (steps 2 to 4 of the paper).
  *
- * The Gram matrix K of n landmark histograms has eigenvectors v with eigenvalues λ. With
+ * The Gram matrix K of n exemplar histograms has eigenvectors v with eigenvalues λ. With
  * a = v / sqrt(λ), so that a^T K a = 1, a histogram's coordinate along that component is a^T k(x).
  * The χ² Gram matrix is left uncentred. The Hellinger one is centred, since its embeddings are
  * compared by angle. */
@@ -17,13 +17,13 @@ struct kernel_pca {
     float *centre;                /* what is subtracted from its input, or NULL */
 };
 
-/* Uses the recipe's features, kernel and dimensions. The last `outliers` landmarks add directions,
+/* Uses the recipe's features, kernel and dimensions. The last `outliers` exemplars add directions,
  * but do not move the centre. The result lives in `arena`. */
 bool kernel_pca_learn(struct kernel_pca *pca, const struct recipe *recipe,
-                      const struct histogram *landmarks, int count, int outliers,
+                      const struct histogram *exemplars, int count, int outliers,
                       const struct kernels *kernels, const struct progress *progress,
                       struct arena *arena, struct error *error);
 
-/* The projection to z * `transform`. It lives in `arena`, and borrows the landmarks. */
+/* The projection to z * `transform`. It lives in `arena`, and borrows the exemplars. */
 bool kernel_pca_fold(const struct kernel_pca *pca, const struct matrix *transform,
                      struct projection *projection, struct arena *arena, struct error *error);

@@ -17,8 +17,7 @@
 #define LEAST_MARGIN (-0.3f)
 #define MOST_MARGIN 0.2f
 
-/* A robot that a pose has shown leaving will get one on its return, so matches alone count for
- * less. */
+#define MISS_FACTOR 6.0f
 #define RETURN_PENALTY 0.7f
 
 /* The taught share is a running mean over this long, and starts at 1/2 with the weight of that. */
@@ -46,11 +45,24 @@ static float view_log_odds(const struct room_evidence *evidence,
            CLAMP(decision->open_set_margin, LEAST_MARGIN, MOST_MARGIN);
 }
 
+/* The more of its time the robot spends outside the taught rooms, the likelier it is that a view
+ * with no match means it has left them. And a robot that a pose has shown leaving will get one on
+ * its return, so matches alone then count for less. */
+static float prior_penalty(const struct fusion *fusion, const struct room_evidence *evidence,
+                           const struct room_decision *decision)
+{
+    const float missed =
+        evidence->likeliest == NO_ROOM ? decision->matchability * evidence->expected_log_odds : 0;
+    return MISS_FACTOR * missed * (1 - fusion->taught_share) +
+           (fusion->has_left ? RETURN_PENALTY : 0);
+}
+
 static void update(struct fusion *fusion, const struct room_evidence *evidence,
                    const struct room_decision *decision)
 {
     const float before = evidence->was_kidnapped ? MIN(fusion->log_odds, 0) : fusion->log_odds;
-    const float view = view_log_odds(evidence, decision) - (fusion->has_left ? RETURN_PENALTY : 0);
+    const float view =
+        view_log_odds(evidence, decision) - prior_penalty(fusion, evidence, decision);
     if (evidence->by_pose)
         fusion->log_odds = MIN(evidence->log_odds, MOST_BY_POSE);
     else if (evidence->is_parked) /* one view again and again: no new evidence, and no new room */

@@ -46,10 +46,14 @@ static struct pose_measurement measurement_of(const struct revisits *revisits,
                          LOCALISER_ERROR.metres, LOCALISER_ERROR.radians);
     struct uncertain_pose stored = {.mean = then->pose};
     memcpy(stored.covariance, then->pose_covariance, sizeof stored.covariance);
+    struct map_error error = hint->has_relative ? LOCALISER_ERROR : UNSCALED_ERROR;
+    error.metres = fmax(error.metres, uncertain_spread(&stored));
+    error.radians = fmax(error.radians, sqrt(stored.covariance[2][2]));
     return (struct pose_measurement){
         .map = then->map,
-        .pose = uncertain_compose(&stored, hint->has_relative ? &hint->relative : &unscaled),
-        .map_error = hint->has_relative ? LOCALISER_ERROR : UNSCALED_ERROR,
+        .pose = uncertain_compose(&(struct uncertain_pose){.mean = then->pose},
+                                  hint->has_relative ? &hint->relative : &unscaled),
+        .map_error = error,
         .evidence = 1, /* a hint has been weighed against look-alikes already */
     };
 }

@@ -13,10 +13,10 @@
 #define SEARCH_METRES 3.0
 #define VOTE_METRES 0.1 /* s */
 
-/* A view adds log(1 + inliers / 15) - 0.375, so about 7 inliers say nothing. A keyframe that is
+/* A view adds log(1 + inliers / 15) - 0.24, so 4 inliers say nothing. A keyframe that is
  * seen from the side or from further on says less of where the robot itself is. */
 #define INLIER_SCALE 15.0f
-#define UNMATCHED_LOG_ODDS 0.375f
+#define UNMATCHED_LOG_ODDS 0.24f
 #define OFFSET_DISCOUNT 0.5f
 enum { FEWEST_INLIERS = 12 };
 

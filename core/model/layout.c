@@ -99,10 +99,10 @@ static void transfer_projection(struct archive *archive, struct projection *proj
     const size_t bins = projection->bin_count = features_bin_count(&summary->recipe.features);
     const size_t width = projection->width = ROUND_UP(summary->embedding_size, LANES);
     if (projection->kernel == KERNEL_CHI2) {
-        archive_count(archive, &projection->landmark_count, 1, MAX_LANDMARKS,
-                      "the number of landmarks");
-        ARCHIVE_ARRAY(archive, projection->landmarks, bins * projection->landmark_count);
-        archive_weights(archive, &projection->weights, projection->landmark_count * width);
+        archive_count(archive, &projection->exemplar_count, 1, MAX_EXEMPLARS,
+                      "the number of exemplars");
+        ARCHIVE_ARRAY(archive, projection->exemplars, bins * projection->exemplar_count);
+        archive_weights(archive, &projection->weights, projection->exemplar_count * width);
     } else {
         ARCHIVE_ARRAY(archive, projection->rows, bins * width);
         archive_floats(archive, &projection->row_scales, bins, 0);
@@ -141,7 +141,7 @@ bool model_transfer(struct archive *archive, struct model *model)
     transfer_projection(archive, &model->projection, summary);
     classifier_transfer(archive, &model->classifier, summary->room_count, model->projection.width);
     transfer_hmm(archive, &model->hmm, summary->room_count, model->projection.width);
-    struct calibration *calibration = &model->calibration;
+    struct confidence_model *calibration = &model->calibration;
     archive_value(archive, calibration, sizeof *calibration);
     archive_require(archive, isfinite(calibration->known_threshold + calibration->untaught),
                     "the calibration");

@@ -21,7 +21,7 @@ enum invariance {
     INVARIANCE_COUNT
 };
 
-enum { MAX_BINS = 32768, MAX_DIMENSIONS = 2048, MAX_LANDMARKS = 8192, MAX_HMM_STATES = 16384 };
+enum { MAX_BINS = 32768, MAX_DIMENSIONS = 2048, MAX_EXEMPLARS = 8192, MAX_HMM_STATES = 16384 };
 
 struct recipe {
     char name[16];
@@ -29,7 +29,7 @@ struct recipe {
     struct camera_setup camera;
     struct feature_settings features;
     int kernel;        /* enum kernel */
-    int landmarks;     /* n, at most */
+    int exemplars;     /* n, at most */
     int dimensions;    /* m, at most */
     int invariances;   /* bit i is enum invariance i */
     double gamma;      /* γ, or NAN to choose by the share of labels */

@@ -12,7 +12,7 @@ struct model {
     struct projection projection;
     struct classifier classifier;
     struct hmm hmm;
-    struct calibration calibration;
+    struct confidence_model calibration;
     uint64_t *fingerprints; /* of the training frames, sorted */
     uint8_t *file;          /* the arrays above point into it */
     struct arena arena;

@@ -66,7 +66,7 @@ bool egomotion_observe(const struct egomotion *egomotion, const struct kernels *
         uncertain_around(step->motion.mean, SPEED_SIGMA * step->seconds, 0.3);
     prior.mean.heading = resection_guess_heading(resection);
     const struct fix fix = resection_solve(resection, &prior);
-    if (fix.inliers < FEWEST_INLIERS)
+    if (fix.inliers < MAX(FEWEST_INLIERS, matches.count / 2)) /* tiles and bricks match by chance */
         return false;
     if (!step->by_odometry) {
         /* The variances of the steps add up to (c D)² over the distance D. */

@@ -126,12 +126,13 @@ void navigator_end(struct navigator *navigator, const struct pose_measurement *m
     const struct step *step = &navigator->step;
     const struct sighting *sighting = navigator->sighting;
     const bool is_sure = step->by_odometry || navigator->is_parked;
-    pose_filter_move(filter, &step->motion,
-                     is_sure ? LOST_METRES_BY_ODOMETRY : LOST_METRES_BY_CAMERA);
+    const double limit = is_sure ? LOST_METRES_BY_ODOMETRY : LOST_METRES_BY_CAMERA;
+    pose_filter_move(filter, &step->motion, limit);
     const bool believed = filter->believed.exists;
     const struct pose correction = pose_filter_measure(
         filter, measurement, doubt_of(navigator, expected), navigator->frame->seconds);
     navigator->gave_up = believed && !filter->believed.exists;
+    pose_filter_move(filter, &(struct uncertain_pose){0}, limit); /* a new pose may be vague too */
     /* Where visual odometry was needed, the fix is too weak to tell the velocity. */
     const bool is_visual = navigator->solved == &navigator->visual_odometry && !step->by_odometry;
     const bool is_anchored = navigator->solved && navigator->solved != &navigator->visual_odometry;

@@ -105,7 +105,8 @@ static void note_fix(struct pose_filter *filter, const struct pose_measurement *
     filter->doubt = 0;
     filter->has_fixed = true;
     filter->fix_seconds = seconds;
-    filter->map_error = measurement->map_error;
+    filter->anchor = uncertain_around(filter->believed.pose.mean, measurement->map_error.metres,
+                                      measurement->map_error.radians);
 }
 
 struct pose pose_filter_measure(struct pose_filter *filter,
@@ -150,5 +151,11 @@ void pose_filter_report(const struct pose_filter *filter, double seconds, struct
         return;
     memcpy(location->map, filter->believed.map, sizeof location->map);
     location->pose = filter->believed.pose;
-    add_map_error(location->pose.covariance, filter->map_error, 1);
+    /* The map's error in heading swings all that was driven since. */
+    const struct uncertain_pose driven = {
+        .mean = pose_between(filter->anchor.mean, location->pose.mean)};
+    const struct uncertain_pose shared = uncertain_compose(&filter->anchor, &driven);
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            location->pose.covariance[i][j] += shared.covariance[i][j];
 }

@@ -25,7 +25,8 @@ struct pose_filter {
     double doubt; /* in the believed pose, since its last fix; at 1 it is given up */
     bool has_fixed;
     double fix_seconds;
-    struct map_error map_error; /* of the last fix */
+    /* The pose after the last fix, with the map's error as its covariance. */
+    struct uncertain_pose anchor;
 };
 
 struct pose_measurement {

@@ -11,7 +11,7 @@
 
 enum unknown {
     FOCAL,
-    DISTORTION,
+    DISTORTION, /* k f², which is 0 for a pinhole and about -1/3 for a fisheye */
     YAW,
     PITCH,
     ROLL,
@@ -29,17 +29,18 @@ enum unknown {
 
 /* The priors hold what a tour cannot show: a straight drive says nothing of the focal length. */
 static const double PRIOR_MEANS[UNKNOWNS] = {[FOCAL] = 0.7};
-static const double PRIOR_SIGMAS[UNKNOWNS] = {0.3, 0.5,  1e3,  1,    1,   0.2,
+static const double PRIOR_SIGMAS[UNKNOWNS] = {0.3, 0.2,  1e3,  1,    1,   0.2,
                                               0.1, 0.01, 0.05, 0.01, 0.01};
 
-enum { FEWEST_MATCHES = 16, GRID_PAIRS = 48, HISTOGRAM_BINS = 200 };
+enum { FEWEST_MATCHES = 16, HISTOGRAM_BINS = 200 };
 #define SHORTEST_BASELINE 0.08 /* metres */
 #define SHORTEST_FOCAL 0.2     /* towards 0 lies a false minimum */
 #define LARGEST_ERROR 2.0      /* pixels: the median of a camera that is accepted */
+#define LONGEST_STEP 0.15
 #define NUMERIC_STEP 1e-3
 
 /* The robust loss's scale in pixels, for each step. */
-static const double SCALES[] = {12, 8, 6, 4, 3, 2, 2, 1.5, 1, 1, 1, 1};
+static const double SCALES[] = {12, 8, 6, 4, 3, 2, 1.5, 1.5, 1, 1, 0.7, 0.7, 0.7, 0.5, 0.5, 0.5};
 
 bool calibration_pair_make(struct calibration_pair *pair, struct pose motion,
                            const struct keypoints *then, const struct keypoints *now,
@@ -56,8 +57,11 @@ bool calibration_pair_make(struct calibration_pair *pair, struct pose motion,
 
 static struct camera_model camera_of(const double *values, double aspect)
 {
-    return (struct camera_model){values[FOCAL], values[DISTORTION], values[YAW],    values[PITCH],
-                                 values[ROLL],  values[LENS_X],     values[LENS_Y], aspect};
+    return (struct camera_model){
+        values[FOCAL],  values[DISTORTION] / (values[FOCAL] * values[FOCAL]),
+        values[YAW],    values[PITCH],
+        values[ROLL],   values[LENS_X],
+        values[LENS_Y], aspect};
 }
 
 /* Writes each match's error in pixels. Returns the matches that lie in front of the camera, less
@@ -85,28 +89,27 @@ static int epipolar_errors(const struct calibration_pair *pair, const double *va
     return in_front;
 }
 
-/* The yaw can be anything, so Gauss-Newton starts from the best of a coarse grid. */
-static void search_grid(const struct calibration_pair *pairs, int count, double aspect,
-                        double *best)
+/* The yaw can be anything, so Gauss-Newton starts from the best of a coarse grid of mounts. */
+static void search_mounts(const struct calibration_pair *pairs, int count, double aspect,
+                          double *values)
 {
-    static const double FOCALS[] = {0.35, 0.55, 0.9, 1.4}, PITCHES[] = {-0.6, -0.3, 0, 0.3, 0.6};
-    enum { YAWS = 12 };
-    double least = INFINITY;
-    for (size_t cell = 0; cell < COUNT_OF(FOCALS) * COUNT_OF(PITCHES) * YAWS; cell++) {
-        const size_t lens = cell / YAWS;
-        const double values[UNKNOWNS] = {[FOCAL] = FOCALS[lens % COUNT_OF(FOCALS)],
-                                         [PITCH] = PITCHES[lens / COUNT_OF(FOCALS)],
-                                         [YAW] = M_PI * (double)(cell % YAWS) / YAWS};
+    enum { YAWS = 12, PITCHES = 5 };
+    double least = INFINITY, tried[UNKNOWNS];
+    memcpy(tried, values, sizeof tried);
+    for (int cell = 0; cell < YAWS * PITCHES; cell++) {
+        const int row = cell / YAWS - PITCHES / 2;
+        tried[YAW] = M_PI * (cell % YAWS) / YAWS;
+        tried[PITCH] = 0.3 * row;
         double cost = 0;
-        for (int p = 0; p < count; p += (count - 1) / GRID_PAIRS + 1) {
+        for (int p = 0; p < count; p++) {
             float errors[PAIR_MATCHES];
-            epipolar_errors(&pairs[p], values, aspect, errors);
+            epipolar_errors(&pairs[p], tried, aspect, errors);
             for (int i = 0; i < pairs[p].count; i++)
                 cost += MIN(fabsf(errors[i]), SCALES[0]);
         }
         if (cost < least) {
             least = cost;
-            memcpy(best, values, sizeof values);
+            memcpy(values, tried, sizeof tried);
         }
     }
 }
@@ -137,9 +140,16 @@ static struct system linearise(const struct calibration_pair *pair, double *valu
         for (int i = 0; i < pair->count; i++)
             slopes[u][i] = (slopes[u][i] - errors[i]) / NUMERIC_STEP;
     }
+    double usual_lever = 1e-6;
+    for (int i = 0; i < pair->count; i++)
+        usual_lever += fabsf(slopes[COURSE][i]) / pair->count;
     struct system system = {0};
     for (int i = 0; i < pair->count; i++) {
-        const double weight = 1 / (scale * scale + errors[i] * errors[i]); /* Cauchy */
+        /* Tukey's biweight. A false match that happens to lie on its epipolar line has a long
+         * lever, and would pin the fit where it is, so leverage is bounded too (Mallows). */
+        const double inside = MAX(1 - errors[i] * errors[i] / (9 * scale * scale), 0);
+        const double lever = MAX(fabsf(slopes[COURSE][i]) / usual_lever, 1);
+        const double weight = inside * inside / (scale * scale * lever * lever);
         for (int u = 0; u < UNKNOWNS; u++) {
             system.gradient[u] += weight * slopes[u][i] * errors[i];
             for (int v = 0; v < UNKNOWNS; v++)
@@ -192,8 +202,11 @@ static bool refine(struct calibration_pair *pairs, int count, double aspect, dou
     if (!cholesky_invert(*inverse, SHARED, *inverse))
         return false;
     square_multiply(*inverse, reduced.gradient, SHARED, step);
+    double longest = LONGEST_STEP;
     for (int u = 0; u < SHARED; u++)
-        values[u] -= CLAMP(step[u], -0.2, 0.2);
+        longest = MAX(longest, fabs(step[u]));
+    for (int u = 0; u < SHARED; u++)
+        values[u] -= step[u] * LONGEST_STEP / longest;
     values[FOCAL] = MAX(values[FOCAL], SHORTEST_FOCAL);
     return true;
 }
@@ -213,8 +226,6 @@ static double assess(const struct calibration_pair *pairs, int count, double asp
     }
     if (in_front < 0) {
         values[YAW] += M_PI;
-        values[LENS_X] = -values[LENS_X];
-        values[LENS_Y] = -values[LENS_Y];
     }
     values[YAW] = angle_wrap(values[YAW]);
     for (int below = histogram[0]; 2 * below < total; below += histogram[bin])
@@ -222,23 +233,33 @@ static double assess(const struct calibration_pair *pairs, int count, double asp
     return bin < HISTOGRAM_BINS ? (bin + 0.5) * LARGEST_ERROR / HISTOGRAM_BINS : NAN;
 }
 
-double self_calibrate(struct calibration_pair *pairs, int count, double aspect,
-                      struct camera_model *camera)
+static double fit(struct calibration_pair *pairs, int count, double aspect, double *values)
 {
-    double values[UNKNOWNS] = {0};
-    aspect = aspect > 0 ? aspect : (double)VIEW_WIDTH / VIEW_HEIGHT;
-    *camera = (struct camera_model){.aspect = aspect};
-    if (count < FEWEST_CALIBRATION_PAIRS)
-        return NAN;
     for (int p = 0; p < count; p++)
         memset(pairs[p].correction, 0, sizeof pairs[p].correction);
-    search_grid(pairs, count, aspect, values);
+    search_mounts(pairs, count, aspect, values);
     assess(pairs, count, aspect, values);
     for (size_t step = 0; step < COUNT_OF(SCALES); step++)
         if (!refine(pairs, count, aspect, SCALES[step], values))
             return NAN;
-    const double error = assess(pairs, count, aspect, values);
-    if (!isnan(error))
-        *camera = camera_of(values, aspect);
-    return error;
+    return assess(pairs, count, aspect, values);
+}
+
+double self_calibrate(struct calibration_pair *pairs, int count, double aspect,
+                      struct camera_model *camera)
+{
+    /* A usual lens, a fisheye and a long one. A later start must do clearly better. */
+    static const double LENSES[][2] = {{0.6, 0}, {0.33, -0.25}, {1.2, 0}};
+    double least = NAN;
+    aspect = aspect > 0 ? aspect : (double)VIEW_WIDTH / VIEW_HEIGHT;
+    *camera = (struct camera_model){.aspect = aspect};
+    for (size_t lens = 0; count >= FEWEST_CALIBRATION_PAIRS && lens < COUNT_OF(LENSES); lens++) {
+        double values[UNKNOWNS] = {[FOCAL] = LENSES[lens][0], [DISTORTION] = LENSES[lens][1]};
+        const double error = fit(pairs, count, aspect, values);
+        if (!isnan(error) && !(error > 0.9 * least)) {
+            least = error;
+            *camera = camera_of(values, aspect);
+        }
+    }
+    return least;
 }

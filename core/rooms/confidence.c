@@ -8,7 +8,7 @@
 
 enum { BISECTIONS = 14 };
 
-float belief_confidence(const struct calibration *calibration, const struct belief *belief)
+float belief_confidence(const struct confidence_model *calibration, const struct belief *belief)
 {
     float confidence = 1 / (1 + expf(-vector_dot(calibration->weights, belief->cues, CUE_COUNT)));
     /* That holds in a taught room. A view stranger than a typical untaught one is hardly in any. */

@@ -32,7 +32,7 @@ struct belief {
 };
 
 /* Set by cross-validation. */
-struct calibration {
+struct confidence_model {
     float weights[CUE_COUNT]; /* of a logistic model of `best` being right */
     float untaught;           /* the mean open-set score of an untaught room; 0 if not measured */
     float known_threshold;    /* the least open-set score of a taught room */
@@ -55,7 +55,7 @@ void room_filter_suggest(struct room_filter *filter, int room);
 float frame_weight(float seconds);
 
 /* The probability that `best` is right. */
-float belief_confidence(const struct calibration *calibration, const struct belief *belief);
+float belief_confidence(const struct confidence_model *calibration, const struct belief *belief);
 
 /* Raises the scores to the power that brings the best one nearest to `confidence`, and returns it.
  */

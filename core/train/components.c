@@ -49,7 +49,7 @@ static int count_outliers(const struct job *job)
     const int rooms = job->corpus->tour->room_count;
     const bool wanted = recipe->rejections & REJECT_UNKNOWN && recipe->kernel == KERNEL_HELLINGER &&
                         rooms && rooms < MANY_ROOMS;
-    return wanted ? MIN(MOST_OUTLIERS, recipe->landmarks - job->own_count) : 0;
+    return wanted ? MIN(MOST_OUTLIERS, recipe->exemplars - job->own_count) : 0;
 }
 
 bool components_learn(struct kernel_pca *pca, struct corpus *corpus, const struct recipe *recipe,
@@ -57,7 +57,7 @@ bool components_learn(struct kernel_pca *pca, struct corpus *corpus, const struc
 {
     struct job job = {
         .corpus = corpus, .recipe = recipe, .augmentations = augmentations_of(recipe)};
-    const int budget = recipe->landmarks;
+    const int budget = recipe->exemplars;
     int *chosen = arena_take(job.arenas, budget, sizeof *chosen);
     ARENA_ARRAY(job.arenas, job.frames, budget);
     ARENA_ARRAY(job.arenas, job.exemplars, budget);

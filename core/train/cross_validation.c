@@ -180,7 +180,8 @@ static bool play_untaught_room(struct cross_validation *validation, const struct
     return ok;
 }
 
-static void calibrate(const struct cross_validation *validation, struct calibration *calibration)
+static void calibrate(const struct cross_validation *validation,
+                      struct confidence_model *calibration)
 {
     const struct mean *taught = &validation->taught, *untaught = &validation->untaught;
     memcpy(calibration->weights, PRIOR_WEIGHTS, sizeof PRIOR_WEIGHTS);

@@ -1,4 +1,4 @@
-"""How the default recipe behaves on drives through the simulated flat that it was not taught."""
+"""How the room filter alone behaves on drives through the simulated flat that it was not taught."""
 import json
 import random
 from types import SimpleNamespace
@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import numpy
 import pytest
 from PIL import Image
+from support.flat import without_poses
 from support.scoring import room_messages, share
 from support.striped_tours import write_rows
 
@@ -13,19 +14,8 @@ SMALL = ("--size", "128x96")
 
 
 @pytest.fixture(scope="module")
-def drives(program, tmp_path_factory):
-    """Rows of path and room, for two drives."""
-    def export(name):
-        folder = tmp_path_factory.mktemp("drive")
-        pixels = folder / "pixels"
-        shown = program("tests/tools/show_tour")(name, "--pixels", pixels).stdout
-        frames = numpy.fromfile(pixels, numpy.uint8).reshape(-1, 240, 320)
-        rows = [{"path": folder / f"{number}.pgm", "room": frame["room"]}
-                for number, frame in enumerate(json.loads(shown)["frames"])]
-        for row, frame in zip(rows, frames, strict=True):
-            Image.fromarray(frame).save(row["path"])
-        return rows
-    return SimpleNamespace(taught=export("sim"), other=export("sim:seed=2,light=cloudy"))
+def drives(flat):
+    return SimpleNamespace(taught=without_poses(flat.taught), other=without_poses(flat.other))
 
 
 @pytest.fixture
@@ -60,7 +50,8 @@ def test_scores_agree_with_best_and_confidence(replay, drives):
     for message in messages:
         scores = message["scores"]
         assert scores[message["best"]] == max(scores.values())
-        assert scores[message["best"]] == pytest.approx(message["confidence"], abs=1e-3)
+        assert scores[message["best"]] == pytest.approx(max(message["confidence"], 1 / len(scores)),
+                                                        abs=1e-3)
         assert sum(scores.values()) == pytest.approx(1, abs=1e-2)
 
 

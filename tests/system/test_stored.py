@@ -10,11 +10,19 @@ from support.daemon import split
 STORED = Path(__file__).parent.parent / "stored"
 
 
-@pytest.mark.parametrize("name", ["format-1-default.model", "format-1-paper.model"])
+@pytest.mark.parametrize("name", ["format-1-default.model", "format-1-paper.model",
+                                  "format-2-default.model"])
 def test_a_stored_model_knows_its_rooms(roomctl, name):
     found = json.loads(roomctl("eval", STORED / name, "sim:frames=260", "--no-hints",
                                "--json").stdout)["mean"]
     assert found["taught"] == 260 and found["raw_right"] > 0.8
+
+
+def test_a_stored_map_gives_poses(roomctl):
+    """This also fails if keypoints change so that the stored ones no longer match."""
+    found = json.loads(roomctl("eval", STORED / "format-2-default.model", "sim:frames=60",
+                               "--json").stdout)["mean"]
+    assert found["located"] > 0.8 and found["median_error"] < 0.2
 
 
 @pytest.fixture

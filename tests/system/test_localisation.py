@@ -1,0 +1,178 @@
+"""Poses, and the rooms that the map confirms, from the daemon's messages in the simulated flat."""
+import json
+import math
+import resource
+
+import numpy
+import pytest
+from PIL import Image
+
+from support import scoring
+from support.flat import redrawn, with_odometry, without_poses
+from support.scoring import share
+from support.striped_tours import SIZE, write_rows, write_tour
+
+WALL = numpy.kron(numpy.random.default_rng(1).integers(0, 256, (20, 100)), numpy.ones((12, 12)))
+QUICK = ("--set", "invariance=shift,motion", "--set", "dimensions=128")
+
+
+@pytest.fixture
+def replay(program, sim_model, tmp_path):
+    def run(rows, *options, model=sim_model):
+        tour = write_rows(tmp_path / "replay.csv", rows)
+        return scoring.replay(program("roomd"), model, tour, *options)
+    return run
+
+
+@pytest.fixture(scope="module")
+def train(roomctl, tmp_path_factory):
+    def run(*tours, options=QUICK):
+        folder = tmp_path_factory.mktemp("model")
+        paths = [write_rows(folder / f"{number}.csv", rows) for number, rows in enumerate(tours)]
+        roomctl("train", *paths, "-o", folder / "site.model", *options)
+        return folder / "site.model"
+    return run
+
+
+def errors(poses, rows):
+    """Metres, and infinite while lost."""
+    return numpy.array([math.dist((pose["x"], pose["y"]), (row["x"], row["y"]))
+                        if pose["state"] == "located" else math.inf
+                        for pose, row in zip(poses, rows, strict=True)])
+
+
+def elsewhere(number, pixels):
+    """A drive along a wall of another building."""
+    return WALL[:, 8 * number:8 * number + 320]
+
+
+def test_another_drive_is_located(replay, flat):
+    rows = flat.other[:250]
+    found = scoring.pose_measures(replay(rows)["pose"],
+                                  [(row["x"], row["y"], row["heading"]) for row in rows])
+    assert found["located"] > 0.8 and found["located_within_1m"] > 0.98
+    assert found["median_error"] < 0.15 and found["inside_ellipse"] > 0.9
+
+
+@pytest.mark.parametrize("sensors", [list, with_odometry])
+def test_a_kidnapped_robot_is_found_again(replay, flat, sensors):
+    rows = sensors(flat.taught[20:50] + flat.taught[200:230] + flat.taught[100:130])
+    missed = errors(replay(rows)["pose"], rows).reshape(3, 30) > 0.5
+    assert not missed[:, 5:].any()
+
+
+@pytest.mark.parametrize("sensors", [list, with_odometry])
+def test_no_pose_or_room_in_another_building(replay, flat, tmp_path, sensors):
+    messages = replay(sensors(flat.taught[:30]
+                              + redrawn(flat.taught[30:120], tmp_path / "away", elsewhere)))
+    assert messages["pose"][29]["state"] == "located"
+    assert {pose["state"] for pose in messages["pose"][33:]} == {"lost"}
+    assert {room["room"] for room in messages["room"][35:]} == {None}
+
+
+def test_odometry_carries_the_pose_through_the_dark_and_survives_a_reset(replay, flat, tmp_path):
+    dark = redrawn(flat.taught[100:130], tmp_path / "dark", lambda _, pixels: 0 * pixels)
+    rows = (with_odometry(flat.taught[:100] + dark + flat.taught[130:150], scale=1.1)
+            + with_odometry(flat.taught[150:180]))
+    poses = replay(rows)["pose"]
+    assert errors(poses, rows)[5:].max() < 0.6
+    assert poses[129]["fix_age"] >= 5.9 and poses[129]["covariance"][0] > poses[99]["covariance"][0]
+    assert replay(flat.taught[:100] + dark * 2)["pose"][-1]["state"] == "lost"
+
+
+def test_a_parked_robot_keeps_its_room_as_people_pass(replay, flat, tmp_path):
+    random = numpy.random.default_rng(1)
+    person = numpy.asarray(Image.open(flat.taught[250]["path"]))[:, :110]
+
+    def crowd(number, pixels):
+        wide = numpy.pad(pixels, ((0, 0), (110, 110)))
+        wide[:, number * 25 % 430:][:, :110] = person
+        pixels = wide[:, 110:-110]
+        return pixels + random.normal(0, 2, pixels.shape)
+
+    rows = flat.taught[10:30] + redrawn(flat.taught[30:31] * 100, tmp_path / "crowd", crowd)
+    assert share(room["room"] == rows[-1]["room"] for room in replay(rows)["room"][20:]) > 0.95
+
+
+def test_hints_carry_the_relative_pose(replay, flat):
+    rows = flat.taught[:150] + flat.other[:120]
+    hints = [hint for hint in replay(with_odometry(rows))["hint"] if hint["relative"]]
+    assert len(hints) > 30
+    misses = []
+    for hint in hints:
+        now, then, relative = rows[hint["frame"]], rows[hint["match"]["frame"]], hint["relative"]
+        truth = complex(now["x"] - then["x"], now["y"] - then["y"]) * numpy.exp(-1j * then["heading"])
+        misses.append(abs(truth - complex(relative["x"], relative["y"])))
+    assert numpy.percentile(misses, 90) < 0.15
+
+
+def test_poses_that_the_pictures_contradict_are_left_out(train, replay, roomctl, flat):
+    rows = [dict(row) for row in flat.taught[:330]]
+    for row in rows[60:100]:
+        row["x"] += 30
+    for row in rows[200:250]:
+        row["heading"] += 1.5
+    model = train(rows)
+    built = json.loads(roomctl("inspect", model, "--json").stdout)["map"]
+    assert 0.15 < built["poses_left_out"] / built["keyframes"] < 0.45
+    missed = errors(replay(flat.taught[:330], model=model)["pose"], flat.taught[:330])
+    assert share(missed[110:190] < 0.3) > 0.8 and missed[numpy.isfinite(missed)].max() < 1.5
+
+
+@pytest.fixture(scope="module")
+def floors(train, flat, tmp_path_factory):
+    """Two floors with one corridor, each entered from a lobby of its own. Returns the model, and
+    the way through each floor on another day."""
+    folder, random = tmp_path_factory.mktemp("floors"), numpy.random.default_rng(1)
+
+    def floor(name, day):
+        def draw(number, pixels):
+            blend = 1 if name == "1" else numpy.clip((number - 40) / 10, 0, 1)
+            return blend * pixels + (1 - blend) * pixels[::-1] + random.normal(0, 2, pixels.shape)
+        return [{**row, "map": name, "room": ("lobby" if number < 50 else "corridor") + name}
+                for number, row in enumerate(redrawn(flat.taught[:170], folder / (day + name), draw))]
+
+    return train(floor("1", "a"), floor("2", "a")), {name: floor(name, "b") for name in "12"}
+
+
+@pytest.mark.parametrize("options", [(), ("--no-hints",)])
+@pytest.mark.parametrize("name", "12")
+def test_identical_floors(replay, floors, name, options):
+    model, drives = floors
+    unnamed, corridor = without_poses(drives[name]), "corridor" + name
+    through_lobby = replay(unnamed, *options, model=model)["room"][70:]
+    assert {room["best"] for room in through_lobby} == {corridor}
+    assert share(room["room"] == corridor for room in through_lobby) > (0 if options else 0.9)
+    cold = replay(unnamed[80:], *options, model=model)
+    assert all(room["room"] is None and room["confidence"] < 0.7 for room in cold["room"])
+    assert all(pose["state"] == "lost" for pose in cold["pose"])
+    told = replay(drives[name][80:], *options, model=model)
+    assert {room["best"] for room in told["room"]} == {corridor}
+    assert options or {pose["map"] for pose in told["pose"][5:]} == {name}
+
+
+@pytest.mark.parametrize("columns, unnamed", [(list, 0.85), (without_poses, 0.6)])
+def test_a_model_of_two_rooms_seldom_names_another(train, replay, flat, columns, unnamed):
+    """Without poses, a taught room that is seen through its door cannot be told from being in it."""
+    taught = {"kitchen", "hall"}
+    model = train(columns([row for row in flat.taught if row["room"] in taught]), options=())
+    pairs = list(zip(replay(flat.other, model=model)["room"], flat.other))
+    assert share(room["room"] == row["room"] for room, row in pairs if row["room"] in taught) > 0.6
+    assert share(room["room"] is None for room, row in pairs if row["room"] not in taught) > unnamed
+
+
+def test_rooms_with_nothing_to_match_are_still_named(roomctl, program, tmp_path):
+    rooms, model = ["a", "b", "c"], tmp_path / "stripes.model"
+    roomctl("train", write_tour(tmp_path / "taught.csv", rooms), "-o", model, "--size", SIZE)
+    driven = write_tour(tmp_path / "driven.csv", rooms, seed=2)
+    assert share(room["room"] == rooms[room["frame"] // 20]
+                 for room in scoring.replay(program("roomd"), model, driven)["room"]) > 0.8
+
+
+@pytest.mark.parametrize("mebibytes", [200, 340])
+def test_training_ends_when_the_address_space_is_short(roomctl, tmp_path, mebibytes):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (mebibytes << 20,) * 2)
+    result = roomctl("train", "sim:frames=100", "-o", tmp_path / "short.model", status=None,
+                     preexec_fn=limit, timeout=60)
+    assert result.returncode == 0 or (result.returncode == 1 and "memory" in result.stderr)
