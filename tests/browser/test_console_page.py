@@ -123,6 +123,13 @@ def test_a_tab_that_returns_to_a_hung_network_shows_nothing_as_live(page, robot,
 
 
 def test_the_timeline_says_where_the_robot_was_and_when(page, robot, open_console):
+    def click_on_the_stay():
+        """It may miss, as the band moves on."""
+        page.run("document.querySelector('#scrubber').scrollIntoView({block: 'center'})")
+        widest = max(page.all("#timeline .known"), key=lambda block: block.rect["width"])
+        ActionChains(page.driver, duration=0).move_to_element(widest).click().perform()
+        return page.text("#readout")
+
     open_console()
     with showing(robot, 0):
         page.wait(lambda: re.search(r"east, for ([3-9]|\d\d) s", page.text("#readout")))
@@ -130,13 +137,9 @@ def test_the_timeline_says_where_the_robot_was_and_when(page, robot, open_consol
         page.wait_for_text("#readout", "Now: Cannot see")
         assert {"Cannot see", LONG_NAMES[0]} <= set(page.texts("#legend .name"))
         assert page.texts("#axis span")[-1] == "now" and len(page.texts("#axis span")) >= 5
-
-        page.run("document.querySelector('#scrubber').scrollIntoView({block: 'center'})")
-        widest = max(page.all("#timeline .known"), key=lambda block: block.rect["width"])
-        ActionChains(page.driver).move_to_element(widest).click().perform()
-        page.wait(lambda: re.match(r"\d+:\d\d:\d\d.*, \d+ s ago: .*east", page.text("#readout")))
-        page.all("#scrubber")[0].send_keys(Keys.END)
-        page.wait_for_text("#readout", "Now: ")
+        page.wait(lambda: re.match(r"\d+:\d\d:\d\d.*, \d+ s ago: .*east", click_on_the_stay()))
+        page.wait(lambda: page.all("#scrubber")[0].send_keys(Keys.END)
+                  or page.text("#readout").startswith("Now: "))
 
 
 def test_only_all_is_a_hundred_percent(page, open_console):
