@@ -6,6 +6,7 @@
  *
  * The scene that is followed is the anchor. When something else fills the view, that is followed
  * too, and must pull for a while before it is taken for the world: people pass, and travel lasts.
+ * Nor is it the world while it passes over the anchor, which can still be seen to stand.
  *
  * Odometry, where there is any, overrules all this. */
 #include "core/motion/motion_detector.h"
@@ -14,6 +15,7 @@
 #include "core/matching/verification.h"
 
 #include <math.h>
+#include <string.h>
 
 #define STILL_PIXELS 2.5f /* a keypoint that moved less has not moved */
 #define STEP_PIXELS 6.0f  /* the mean flow that makes a new view */
@@ -25,7 +27,7 @@
 /* A move counts for at most this much travel, so the recent past has many views at any speed. */
 #define MAX_STEP_SECONDS 1.0
 
-enum { MIN_FLOWING = 12, MIN_STILL = 6, MIN_CELLS_BESIDE = 6, GRID_COLUMNS = 8, GRID_ROWS = 6 };
+enum { MIN_FLOWING = 12, MIN_STILL = 6, MIN_CELLS_BESIDE = 6 };
 
 enum sight { LOST, PARTLY_STILL, STILL, SLACK, PULLED };
 
@@ -115,7 +117,8 @@ static enum sight follow(const struct motion_detector *detector, struct scene_tr
     matches_keep(&matches, moved);
     const struct verification flow = matches_verify(&matches);
     for (int i = 0; i < matches.count; i++)
-        flowing |= cell_bit(matches.x[i], matches.y[i]);
+        flowing |= cell_bit(matches.x[i] + matches.dx[i], matches.y[i] + matches.dy[i]);
+    track->still = still_matches < MIN_STILL ? 0 : still;
 
     const uint64_t occupied = cells_of(&track->view);
     if (flow.inliers >= MIN_FLOWING &&
@@ -123,6 +126,7 @@ static enum sight follow(const struct motion_detector *detector, struct scene_tr
         if (flow.flow < STEP_PIXELS)
             return STILL;
         track->view = *keypoints;
+        track->flowed = flowing & ~still;
         track->still_seconds = 0;
         return pull(track, &matches) ? PULLED : SLACK;
     }
@@ -138,13 +142,30 @@ static void drop_cover(struct motion_detector *detector)
     detector->hidden_seconds = detector->lost_seconds = 0;
 }
 
+/* The cells in which the anchor, having flowed as the world does, has lately been seen to stand. */
+static uint64_t updated_background(struct motion_detector *detector)
+{
+    const struct scene_track *anchor = &detector->anchor;
+    const bool has_stopped = 4 * area_of(anchor->still & anchor->flowed) > area_of(anchor->flowed);
+    uint64_t background = 0;
+    for (int cell = 0; has_stopped && cell < GRID_CELLS; cell++) {
+        if (anchor->still >> cell & 1)
+            detector->background_until[cell] = detector->standing_seconds + PASSING_SECONDS;
+        if (detector->background_until[cell] > detector->standing_seconds)
+            background |= UINT64_C(1) << cell;
+    }
+    return background;
+}
+
 /* The cover has to last as long as the robot had stood, so one under way does not wait at all. */
 static bool cover_is_the_world(struct motion_detector *detector, const struct keypoints *keypoints,
                                double elapsed)
 {
     struct scene_track *cover = &detector->cover;
     const enum sight sight = follow(detector, cover, keypoints);
-    if (sight == LOST || sight == PARTLY_STILL)
+    const uint64_t background = updated_background(detector);
+    if (sight == LOST || sight == PARTLY_STILL ||
+        2 * area_of(cover->flowed & background) > area_of(cover->flowed))
         *cover = (struct scene_track){.view = *keypoints};
     detector->lost_seconds += sight == LOST && detector->hidden_seconds > 0 ? elapsed : 0;
     if (sight == SLACK)
@@ -152,7 +173,8 @@ static bool cover_is_the_world(struct motion_detector *detector, const struct ke
     if (sight != PULLED)
         return false;
     cover->pulling_seconds += elapsed;
-    return cover->pulling_seconds >= fmin(detector->stood_seconds, PASSING_SECONDS);
+    return cover->pulling_seconds >=
+           (background ? PASSING_SECONDS : fmin(detector->stood_seconds, PASSING_SECONDS));
 }
 
 static bool view_shows_motion(struct motion_detector *detector, const struct keypoints *keypoints,
@@ -160,6 +182,8 @@ static bool view_shows_motion(struct motion_detector *detector, const struct key
 {
     const enum sight sight = follow(detector, &detector->anchor, keypoints);
     if (sight >= STILL) {
+        if (sight == PULLED && detector->hidden_seconds >= MAX_STEP_SECONDS)
+            detector->unbroken_moves /= 2;
         drop_cover(detector);
         return sight == PULLED;
     }
@@ -180,6 +204,7 @@ static enum motion move(struct motion_detector *detector, const struct frame *fr
     detector->travel.seconds +=
         fmin(detector->standing_seconds, detector->lost_seconds + fmax(elapsed, MAX_STEP_SECONDS));
     detector->standing_seconds = 0;
+    memset(detector->background_until, 0, sizeof detector->background_until);
     detector->unbroken_moves++;
     detector->last_move = *frame;
     drop_cover(detector);

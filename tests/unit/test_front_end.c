@@ -4,6 +4,7 @@
 #include "core/base/numbers.h"
 #include "core/base/random.h"
 #include "core/features/blind.h"
+#include "core/memory/memory.h"
 #include "tests/support/sim_robot.h"
 
 #include <math.h>
@@ -81,6 +82,28 @@ static void someone_who_stops_the_robot_is_no_loop(void **state)
     assert_true(robot->keyframes < 15);
 }
 
+static void someone_who_keeps_passing_a_robot_that_has_just_stopped_is_no_travel(void **state)
+{
+    struct robot *robot = *state;
+    static uint8_t person[WIDTH * HEIGHT];
+    memcpy(person, wall(robot, 2, 0, 0)->pixels, sizeof person);
+    for (int width = 70; width <= 130; width += 30) {
+        robot->frame.follows_cut = true;
+        for (int i = 10; i <= 30; i++)
+            see(robot, &first.frames[i]);
+        robot->moves = 0;
+        for (int tick = 0; tick < 60; tick++) {
+            memcpy(robot->canvas.pixels, first.frames[30].pixels, sizeof person);
+            for (int row = 0; row < HEIGHT; row++)
+                memcpy(robot->canvas.pixels + row * WIDTH + tick * 17 % (WIDTH - width),
+                       person + row * WIDTH, width);
+            see(robot, &robot->canvas);
+        }
+        assert_in_range(robot->moves, 0, ROUTE_MOVES - 1);
+        assert_true(robot->sighting.standing_seconds > 10);
+    }
+}
+
 static void following_someone_is_not_standing(void **state)
 {
     struct robot *robot = *state;
@@ -117,7 +140,7 @@ static void the_robots_own_body_is_neither_standing_nor_a_loop(void **state)
         if (result.outcome == PLACE_HINT)
             assert_true(llabs(result.match.keyframe.frame.number + FRAMES - i) <= 5);
     }
-    assert_true(robot->hints >= FRAMES * 8 / 10);
+    assert_in_range(robot->hints, FRAMES * 8 / 10, FRAMES);
 }
 
 static void views_that_match_nothing_are_no_motion(void **state)
@@ -127,6 +150,18 @@ static void views_that_match_nothing_are_no_motion(void **state)
         see(robot, wall(robot, seed, 0, 0));
     assert_int_equal(robot->moves, 1);
     assert_int_equal(robot->keyframes, 1);
+}
+
+static void glimpses_of_flow_between_other_views_are_no_route(void **state)
+{
+    struct robot *robot = *state;
+    for (int step = 0; step < 2 * ROUTE_MOVES; step++) {
+        see(robot, wall(robot, 0, 24 * step, 0));
+        assert_in_range(robot->sighting.unbroken_moves, 0, ROUTE_MOVES - 1);
+        for (int tick = 1; tick <= FPS + 1; tick++)
+            see(robot, wall(robot, 10 * step + tick, 0, 0));
+    }
+    assert_true(robot->moves > ROUTE_MOVES);
 }
 
 static void a_dark_dock_is_described_once(void **state)
@@ -262,10 +297,12 @@ int main(void)
         ROBOT_TEST(a_parked_robot_adds_nothing_and_gets_no_hints),
         ROBOT_TEST(someone_who_lingers_by_a_parked_robot_is_no_travel),
         ROBOT_TEST(someone_who_stops_the_robot_is_no_loop),
+        ROBOT_TEST(someone_who_keeps_passing_a_robot_that_has_just_stopped_is_no_travel),
         ROBOT_TEST(following_someone_is_not_standing),
         ROBOT_TEST(a_night_in_the_dark_is_no_travel),
         ROBOT_TEST(the_robots_own_body_is_neither_standing_nor_a_loop),
         ROBOT_TEST(views_that_match_nothing_are_no_motion),
+        ROBOT_TEST(glimpses_of_flow_between_other_views_are_no_route),
         ROBOT_TEST(a_dark_dock_is_described_once),
         ROBOT_TEST(someone_who_is_followed_is_left_out_of_the_view),
         ROBOT_TEST(a_projectors_dots_hide_neither_motion_nor_the_place),
