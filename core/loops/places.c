@@ -8,12 +8,15 @@
 
 #define PARKED_SECONDS 5.0 /* a pause is still part of a revisit; after this, hints stop */
 #define LOOK_PIXELS 10.0   /* of travel, which make a view new evidence */
-#define LINK_PIXELS 100.0  /* of travel before and after a hint, which is taken for its place */
+#define LINK_PIXELS 100.0  /* of travel before and after a link, which is taken for its place */
+#define LINK_SCORE 0.9f    /* not min_score: what is published must not change what is believed */
 #define SAME_POSE_SHIFT 0.1f
 #define SLACK_SECONDS 1e-6 /* sums of frame times are inexact */
 
 /* A robot that loses its view while it moves, as in a sharp turn, adds this many more keyframes. */
 enum { COASTING_KEYFRAMES = 2 };
+/* Fewer attached keypoints than this cannot make two places look alike. */
+enum { MISLEADING_KEYPOINTS = 10 };
 
 struct places {
     struct places_settings settings;
@@ -27,8 +30,9 @@ struct places {
     double cut_seconds;   /* of travel, at the last cut */
     double route_pixels;  /* where the present run of moves began */
     int coasting;         /* keyframes left */
-    struct finding hint;  /* the latest; its id is 0 if there is none */
-    double hint_pixels;
+    unsigned learnt;      /* attached keypoints, when the keyframes were last rid of them */
+    struct finding link;  /* the latest match to reach LINK_SCORE; its id is 0 if there is none */
+    double link_pixels;
 };
 
 const char *place_outcome_name(enum place_outcome outcome)
@@ -98,11 +102,6 @@ bool places_clear(struct places *places, struct error *error)
     return true;
 }
 
-static float logistic(float log_odds)
-{
-    return 1 / (1 + expf(-log_odds));
-}
-
 /* The keyframes from before a cut are as old as those of an earlier run. */
 static struct memory_scope scope_for(const struct places *places, const struct sighting *sighting,
                                      const struct frame *frame)
@@ -156,19 +155,22 @@ static enum place_outcome recognise(struct places *places, const struct sighting
     const struct finding *best = choose(places, sighting, frame, &search, match);
     if (!sighting->usable)
         return PLACE_FEATURELESS;
-    if (!best || !memory_read_identity(places->memory, best->slot, &match->keyframe))
+    if (!best || !memory_read_identity(places->memory, best->slot, &match->keyframe)) {
+        match->score = 0;
         return search.has_candidates ? PLACE_UNVERIFIED : PLACE_NO_CANDIDATE;
+    }
     match->shift = remainderf(best->verification.shift + best->turn, VIEW_WIDTH) / VIEW_WIDTH;
     match->inliers = best->verification.inliers;
     match->cells = best->cells;
+    if (match->score >= LINK_SCORE) {
+        places->link = *best;
+        places->link_pixels = sighting->travel.pixels;
+        memory_mark_useful(places->memory, best->slot);
+    }
     if (match->score < places->settings.min_score)
         return PLACE_LOW_SCORE;
-    if (!memory_read_keypoints(places->memory, best->slot, &match->keypoints))
-        return PLACE_UNVERIFIED;
-    places->hint = *best;
-    places->hint_pixels = sighting->travel.pixels;
-    memory_mark_useful(places->memory, best->slot);
-    return PLACE_HINT;
+    return memory_read_keypoints(places->memory, best->slot, &match->keypoints) ? PLACE_HINT
+                                                                                : PLACE_UNVERIFIED;
 }
 
 static bool shows_new_view(struct places *places, const struct sighting *sighting)
@@ -187,25 +189,48 @@ static bool shows_new_view(struct places *places, const struct sighting *sightin
 static void remember(struct places *places, const struct sighting *sighting,
                      const struct keyframe *identity, struct place_result *result)
 {
-    const struct finding *hint = result->outcome == PLACE_HINT ? &places->hint : NULL;
-    if (hint && fabsf(hint->verification.shift) <= SAME_POSE_SHIFT * VIEW_WIDTH &&
+    if (result->match.score >= LINK_SCORE &&
+        fabsf(places->link.verification.shift) <= SAME_POSE_SHIFT * VIEW_WIDTH &&
         sighting->unbroken_moves >= ROUTE_MOVES)
-        memory_mark_superseded(places->memory, hint->slot);
+        memory_mark_superseded(places->memory, places->link.slot);
     memory_add(places->memory, &sighting->view, identity, sighting->travel, result);
 }
 
 static void connect_keyframes(struct places *places, const struct sighting *sighting)
 {
-    const struct finding *hint = &places->hint;
+    const struct finding *link = &places->link;
     if (sighting->motion != MOTION_MOVED)
         return;
     if (sighting->unbroken_moves <= 1)
         places->route_pixels = places->travel.pixels;
     if (sighting->unbroken_moves >= ROUTE_MOVES)
         memory_mark_route(places->memory, places->route_pixels);
-    if (hint->id != 0 && memory_id(places->memory, hint->slot) == hint->id &&
-        sighting->travel.pixels <= places->hint_pixels + LINK_PIXELS)
-        memory_mark_revisit(places->memory, places->hint_pixels - LINK_PIXELS, hint->slot);
+    if (link->id != 0 && memory_id(places->memory, link->slot) == link->id &&
+        sighting->travel.pixels <= places->link_pixels + LINK_PIXELS)
+        memory_mark_revisit(places->memory, places->link_pixels - LINK_PIXELS, link->slot);
+}
+
+/* The keyframes that were added while a thing was being learnt still show it. They would match it
+ * anywhere, when it next comes into view or the robot next starts. */
+static void forget_attached(struct places *places, const struct attached *attached)
+{
+    if (attached->learnt - places->learnt < MISLEADING_KEYPOINTS)
+        return;
+    places->learnt = attached->learnt;
+    int slots[2 * ATTACHED_MOVES];
+    const int count = memory_list_newest(places->memory, 0, COUNT_OF(slots), slots);
+    for (int i = 0; i < count; i++) {
+        struct keypoints keypoints;
+        bool world[MAX_KEYPOINTS];
+        if (!memory_read_keypoints(places->memory, slots[i], &keypoints))
+            return;
+        attached_mark_world(attached, &keypoints, world);
+        int dropped = 0;
+        for (int keypoint = 0; keypoint < keypoint_count(&keypoints); keypoint++)
+            dropped += !world[keypoint];
+        if (dropped >= MISLEADING_KEYPOINTS)
+            memory_keep_keypoints(places->memory, slots[i], world);
+    }
 }
 
 void places_step(struct places *places, const struct sighting *sighting,
@@ -216,7 +241,8 @@ void places_step(struct places *places, const struct sighting *sighting,
     if (is_cut) {
         places->cuts = sighting->cuts;
         places->cut_seconds = places->travel.seconds;
-        places->hint.id = 0;
+        places->link.id = 0;
+        places->learnt = 0;
     }
     if (is_cut || sighting->may_be_kidnapped)
         sequences_reset(&places->sequences);
@@ -229,5 +255,6 @@ void places_step(struct places *places, const struct sighting *sighting,
     if (shows_new_view(places, sighting) && !is_known)
         remember(places, sighting, identity, result);
     connect_keyframes(places, sighting);
+    forget_attached(places, &sighting->attached);
     places->travel = sighting->travel;
 }

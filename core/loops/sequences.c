@@ -139,22 +139,29 @@ static void offer(struct sequences *sequences, const struct sequence *offered)
     items[at] = *offered;
 }
 
-static float updated_aliasing(float aliasing, const struct observation *observation)
+/* A running mean over strong matches. One is a look-alike as far as it has a rival, or is not
+ * believed: where many lead to no loop, the next is suspect too. */
+static float updated_aliasing(float aliasing, const struct observation *observation,
+                              const float *log_odds)
 {
     const struct finding *best = NULL;
+    float most = -INFINITY;
     for (int i = 0; i < observation->count; i++) {
+        most = fmaxf(most, log_odds[i]);
         if (observation->findings[i].cells >= (best ? best->cells : STRONG_CELLS))
             best = &observation->findings[i];
     }
-    return best ? aliasing + ALIASING_RATE * observation->looks * (best->ambiguity - aliasing)
-                : aliasing;
+    if (!best)
+        return aliasing;
+    const float doubt = fmaxf(best->ambiguity, logistic(-most));
+    return aliasing + ALIASING_RATE * observation->looks * (doubt - aliasing);
 }
 
 void sequences_step(struct sequences *sequences, struct memory *memory,
                     const struct observation *observation, float *log_odds)
 {
     struct sequences next = {
-        .aliasing = updated_aliasing(sequences->aliasing, observation),
+        .aliasing = sequences->aliasing,
         .start_prior = sequences->start_prior - observation->looks * ODDS_PER_MISS,
         .route_prior = fmaxf(sequences->route_prior - observation->looks * PRIOR_DECAY_PER_LOOK,
                              -logf(CLAMP(memory_count(memory), FEW_KEYFRAMES, MANY_KEYFRAMES))),
@@ -175,6 +182,7 @@ void sequences_step(struct sequences *sequences, struct memory *memory,
         missed.looks_since += observation->looks;
         offer(&next, &missed);
     }
+    next.aliasing = updated_aliasing(next.aliasing, observation, log_odds);
     if (next.count > 0 && next.items[0].log_odds >= MAX_LOG_ODDS)
         next.route_prior = PRIOR_NEAR_A_ROUTE;
     *sequences = next;

@@ -3,9 +3,16 @@
 
 #include "core/loops/finding.h"
 
+#include <math.h>
+
 enum { MAX_SEQUENCES = 4 };
 
 #define SURE_LOG_ODDS 4.0f
+
+static inline float logistic(float log_odds)
+{
+    return 1 / (1 + expf(-log_odds));
+}
 
 /* A hypothesis: a run of findings that advance along the keyframes as the robot travels. */
 struct sequence {
@@ -20,7 +27,7 @@ struct sequences {
     struct sequence items[MAX_SEQUENCES]; /* likeliest first */
     int count;
     float start_prior, route_prior; /* a new one begins with the greater of these log odds */
-    float aliasing;                 /* the usual ambiguity of a strong match in this building */
+    float aliasing;                 /* the share of strong matches here that are look-alikes */
 };
 
 /* What one frame brings. */

@@ -15,7 +15,8 @@ struct entry {
     uint64_t map;
     struct travel travel;
     int previous, next;              /* slots; they may have been given to other keyframes since */
-    struct stored_keyframe *unsaved; /* NULL once it is on disk */
+    struct stored_keyframe *unsaved; /* NULL while the file has it as it is */
+    bool is_in_file;
     bool has_pose, changed;
 };
 

@@ -108,6 +108,7 @@ static int enter(struct memory *memory, const struct stored_keyframe *keyframe,
         .travel = travel,
         .has_pose = keyframe->identity.frame.has_pose,
         .previous = memory->last_slot,
+        .is_in_file = memory->loading,
     };
     memory->last_slot = slot;
     memory->slot_count = MAX(memory->slot_count, slot + 1);
@@ -192,7 +193,8 @@ static bool write_changes(struct memory *memory)
         struct entry *entry = &memory->entries[memory->unsaved[i]];
         entry->unsaved->worth = entry->worth;
         entry->unsaved->revisits = entry->revisits;
-        look_up_pose(memory, entry);
+        if (!entry->is_in_file)
+            look_up_pose(memory, entry);
         written = store_insert(store, entry->unsaved, error);
     }
     for (int slot = 0; written && slot < memory->slot_count; slot++) {
@@ -208,8 +210,10 @@ void memory_save(struct memory *memory)
     if (memory->loading || memory->read_only ||
         !note(memory, (memory->store || open_late(memory)) && write_changes(memory)))
         return;
-    for (int slot = 0; slot < memory->slot_count; slot++)
+    for (int slot = 0; slot < memory->slot_count; slot++) {
         memory->entries[slot].changed = false;
+        memory->entries[slot].is_in_file = true;
+    }
     memory->failed &= memory->unsaved_count == 0; /* an empty batch proves nothing */
     free_unsaved(memory);
 }
@@ -288,6 +292,32 @@ bool memory_read_identity(struct memory *memory, int slot, struct keyframe *iden
     return true;
 }
 
+/* Reads a saved keyframe back, so that the next batch writes it again. */
+static void reopen(struct memory *memory, int slot)
+{
+    struct entry *entry = &memory->entries[slot];
+    struct stored_keyframe *keyframe = allocate(1, sizeof *keyframe, &memory->failure);
+    if (!note(memory, keyframe) ||
+        !note_read(memory,
+                   store_read_next(memory->store, entry->id - 1, keyframe, &memory->failure)) ||
+        !memory_read_keypoints(memory, slot, &keyframe->view.keypoints) ||
+        !memory_read_identity(memory, slot, &keyframe->identity)) {
+        free(keyframe);
+        return;
+    }
+    entry->unsaved = keyframe;
+    memory->unsaved[memory->unsaved_count++] = slot;
+}
+
+void memory_keep_keypoints(struct memory *memory, int slot, const bool *wanted)
+{
+    const struct entry *entry = &memory->entries[slot];
+    if (!entry->unsaved && !memory->failed && memory->unsaved_count < MAX_UNSAVED)
+        reopen(memory, slot);
+    if (entry->unsaved)
+        view_keep(&entry->unsaved->view, wanted);
+}
+
 /* The newest are spared, since they may yet turn out to be a route. */
 static int least_worthy(const struct memory *memory)
 {
@@ -317,7 +347,7 @@ static void evict(struct memory *memory, int slot, struct place_result *result)
 {
     struct entry *entry = &memory->entries[slot];
     result->has_evicted = memory_read_identity(memory, slot, &result->evicted);
-    if (!entry->unsaved)
+    if (entry->is_in_file)
         memory->evicted[memory->evicted_count++] = entry->id;
     int kept = 0;
     for (int i = 0; i < memory->unsaved_count; i++) {
@@ -365,7 +395,8 @@ void memory_add(struct memory *memory, const struct view *view, const struct key
     if (!note(memory, keyframe))
         return;
     /* Before this one joins, to give its pose time to arrive. */
-    if (memory->unsaved_count > 0 && memory->unsaved_count % BATCH_KEYFRAMES == 0)
+    if (memory->unsaved_count >= BATCH_KEYFRAMES &&
+        (!memory->failed || memory->unsaved_count % BATCH_KEYFRAMES == 0))
         memory_save(memory);
     int64_t id = memory->last_id + 1;
     *keyframe = (struct stored_keyframe){

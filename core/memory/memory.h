@@ -56,6 +56,14 @@ int64_t memory_id(const struct memory *memory, int slot);
 bool memory_read_keypoints(struct memory *memory, int slot, struct keypoints *keypoints);
 bool memory_read_identity(struct memory *memory, int slot, struct keyframe *identity);
 
+/* Leaves the keyframe only the keypoints whose flag is set, unless storage is failing. Until the
+ * next start, the index may still suggest it for the others' words. */
+void memory_keep_keypoints(struct memory *memory, int slot, const bool *wanted);
+
+/* Lists, newest first, up to `wanted` keyframes that were added one after another at `since` pixels
+ * of this run's travel or later. Returns how many. */
+int memory_list_newest(const struct memory *memory, double since, int wanted, int *slots);
+
 /* The keyframe has just served in a hint; or a new one shows the same from nearly the same pose. */
 void memory_mark_useful(struct memory *memory, int slot);
 void memory_mark_superseded(struct memory *memory, int slot);

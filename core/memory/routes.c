@@ -124,32 +124,35 @@ void memory_mark_superseded(struct memory *memory, int slot)
     set_worth(&memory->entries[slot], memory->last_id - DISCOUNT);
 }
 
-/* Newest first. Returns how many. */
-static int list_newest(struct memory *memory, double since, struct entry *newest[ROUTE_MOVES])
+int memory_list_newest(const struct memory *memory, double since, int wanted, int *slots)
 {
-    struct entry *entry = &memory->entries[memory->last_slot];
     int count = 0;
-    for (; count < ROUTE_MOVES && entry->id != 0 && entry->id == memory->last_id - count &&
-           entry->travel.pixels >= since;
-         entry = &memory->entries[entry->previous])
-        newest[count++] = entry;
+    for (int slot = memory->last_slot; count < wanted; slot = memory->entries[slot].previous) {
+        const struct entry *entry = &memory->entries[slot];
+        if (entry->id == 0 || entry->id != memory->last_id - count || entry->travel.pixels < since)
+            break;
+        slots[count++] = slot;
+    }
     return count;
 }
 
 void memory_mark_route(struct memory *memory, double since)
 {
-    struct entry *newest[ROUTE_MOVES];
-    for (int i = list_newest(memory, since, newest) - 1; i >= 0; i--)
-        set_worth(newest[i], MAX(newest[i]->worth, newest[i]->id));
+    int slots[ROUTE_MOVES];
+    for (int i = memory_list_newest(memory, since, ROUTE_MOVES, slots) - 1; i >= 0; i--) {
+        struct entry *entry = &memory->entries[slots[i]];
+        set_worth(entry, MAX(entry->worth, entry->id));
+    }
 }
 
 void memory_mark_revisit(struct memory *memory, double since, int slot)
 {
-    struct entry *newest[ROUTE_MOVES];
-    for (int i = list_newest(memory, since, newest) - 1; i >= 0; i--) {
-        if (!newest[i]->revisits) {
-            newest[i]->revisits = first_visit(&memory->entries[slot]);
-            newest[i]->changed = true;
+    int slots[ROUTE_MOVES];
+    for (int i = memory_list_newest(memory, since, ROUTE_MOVES, slots) - 1; i >= 0; i--) {
+        struct entry *entry = &memory->entries[slots[i]];
+        if (!entry->revisits) {
+            entry->revisits = first_visit(&memory->entries[slot]);
+            entry->changed = true;
         }
     }
 }

@@ -46,10 +46,10 @@ static const char *const SQL[STATEMENT_COUNT] = {
     [BEGIN] = "BEGIN",
     [COMMIT] = "COMMIT",
     [ROLLBACK] = "ROLLBACK",
-    [INSERT_KEYFRAME] = ("INSERT INTO keyframes (id, worth, run, frame, stamp, room, revisits)"
+    [INSERT_KEYFRAME] = ("REPLACE INTO keyframes (id, worth, run, frame, stamp, room, revisits)"
                          " VALUES (?, ?, ?, ?, ?, ?, ?)"),
-    [INSERT_SUMMARY] = "INSERT INTO summaries VALUES (?, ?, ?)",
-    [INSERT_KEYPOINTS] = "INSERT INTO keypoints VALUES (?, ?, ?, ?)",
+    [INSERT_SUMMARY] = "REPLACE INTO summaries VALUES (?, ?, ?)",
+    [INSERT_KEYPOINTS] = "REPLACE INTO keypoints VALUES (?, ?, ?, ?)",
     [DELETE] = "DELETE FROM keyframes WHERE id = ?",
     [UPDATE] = "UPDATE keyframes SET worth = ?2, revisits = ?3 WHERE id = ?1",
     [SET_POSE] = ("UPDATE keyframes SET (" POSE_COLUMNS ") = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"
@@ -130,10 +130,11 @@ static bool end_read(struct store *store, sqlite3_stmt *statement, int code, boo
 
 static bool read_blob(sqlite3_stmt *row, int column, void *target, size_t size)
 {
-    const void *blob = sqlite3_column_blob(row, column);
-    if (!blob || (size_t)sqlite3_column_bytes(row, column) != size)
+    const void *blob = sqlite3_column_blob(row, column); /* NULL if it is empty */
+    if ((size_t)sqlite3_column_bytes(row, column) != size || (size > 0 && !blob))
         return false;
-    memcpy(target, blob, size);
+    if (size > 0)
+        memcpy(target, blob, size);
     return true;
 }
 

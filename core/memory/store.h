@@ -39,6 +39,7 @@ bool store_read_identity(struct store *store, int64_t id, struct keyframe *ident
 bool store_begin(struct store *store, struct error *error);
 bool store_end(struct store *store, bool keep, struct error *error);
 
+/* Replaces a keyframe of the same id. */
 bool store_insert(struct store *store, const struct stored_keyframe *keyframe, struct error *error);
 bool store_delete(struct store *store, int64_t id, struct error *error);
 bool store_update(struct store *store, int64_t id, int64_t worth, int64_t revisits,

@@ -1,7 +1,7 @@
 /* Travel leaves the world behind, so a keypoint that keeps its look and, roughly, its position
  * through a long stretch of travel is attached to the camera. Such keypoints are the frequent items
- * of a stream (Misra-Gries): every few moves, a candidate gains a vote if it is seen and loses one
- * if not, and new keypoints take the places of those that have none left. */
+ * of a stream (Misra-Gries): every few moves, a candidate gains votes if it is seen, more if it has
+ * not stirred, and loses one if not. New keypoints take the places of those that have none left. */
 #include "core/motion/attached.h"
 
 #include "core/base/numbers.h"
@@ -10,14 +10,17 @@
 #include <string.h>
 
 enum {
-    MOVES_PER_VOTE = 8,
-    ATTACHED_VOTES = 4,
-    MAX_VOTES = 8,
+    MOVES_PER_VOTE = 2,
+    ATTACHED_VOTES = 1 + ATTACHED_MOVES / MOVES_PER_VOTE,
+    MAX_VOTES = 2 * ATTACHED_VOTES,
+    RATTLE = 2 * POSITION_STEPS,
     SWAY = 64 * POSITION_STEPS,
     NEIGHBOURHOOD = 16 * POSITION_STEPS,
     MIN_NEIGHBOURS = 2,
     MAX_DISTANCE = 44, /* bits */
 };
+
+enum { VOTES_UNSEEN = -1, VOTES_SWAYING = 1, VOTES_STILL = 6 };
 
 static int distance_between(const struct descriptor *a, const struct descriptor *b)
 {
@@ -30,18 +33,21 @@ static int distance_between(const struct descriptor *a, const struct descriptor 
     return distance;
 }
 
-/* Flags the keypoints of one kind that may be the candidate, and returns whether there are any. */
-static bool mark_alike(const struct attached_candidate *candidate,
-                       const struct keypoints *keypoints, int kind, bool *alike)
+/* Flags the keypoints of one kind that may be the candidate, and returns its change of votes. */
+static int mark_alike(const struct attached_candidate *candidate, const struct keypoints *keypoints,
+                      int kind, bool *alike)
 {
-    bool seen = false;
+    int votes = VOTES_UNSEEN;
     for (int i = keypoints->first[kind]; i < keypoints->first[kind + 1]; i++) {
-        if (((abs(keypoints->positions[i].x - candidate->position.x) <= SWAY) &
-             (abs(keypoints->positions[i].y - candidate->position.y) <= SWAY / 2)) &&
-            distance_between(&keypoints->descriptors[i], &candidate->descriptor) <= MAX_DISTANCE)
-            seen = alike[i] = true;
+        const int across = abs(keypoints->positions[i].x - candidate->position.x);
+        const int down = abs(keypoints->positions[i].y - candidate->position.y);
+        if (((across <= SWAY) & (down <= SWAY / 2)) &&
+            distance_between(&keypoints->descriptors[i], &candidate->descriptor) <= MAX_DISTANCE) {
+            alike[i] = true;
+            votes = MAX(votes, MAX(across, down) <= RATTLE ? VOTES_STILL : VOTES_SWAYING);
+        }
     }
-    return seen;
+    return votes;
 }
 
 void attached_learn(struct attached *attached, const struct keypoints *keypoints)
@@ -53,10 +59,11 @@ void attached_learn(struct attached *attached, const struct keypoints *keypoints
         struct attached_candidate *first = attached->candidates[kind],
                                   *end = first + ATTACHED_CANDIDATES;
         for (struct attached_candidate *candidate = first; candidate < end; candidate++) {
-            if (candidate->votes > 0)
-                candidate->votes = mark_alike(candidate, keypoints, kind, known)
-                                       ? MIN(candidate->votes + 1, MAX_VOTES)
-                                       : candidate->votes - 1;
+            if (candidate->votes == 0)
+                continue;
+            const int votes = candidate->votes + mark_alike(candidate, keypoints, kind, known);
+            attached->learnt += candidate->votes < ATTACHED_VOTES && votes >= ATTACHED_VOTES;
+            candidate->votes = MIN(votes, MAX_VOTES);
         }
         for (int i = keypoints->first[kind]; i < keypoints->first[kind + 1]; i++) {
             while (first < end && first->votes > 0)

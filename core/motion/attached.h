@@ -4,7 +4,10 @@
 
 #include "core/keypoints/view.h"
 
-enum { ATTACHED_CANDIDATES = 160 }; /* of each kind of keypoint */
+enum {
+    ATTACHED_CANDIDATES = 160, /* of each kind of keypoint */
+    ATTACHED_MOVES = 24,       /* to learn something that sways; a rigid thing takes 4 */
+};
 
 struct attached_candidate {
     struct position position;
@@ -14,7 +17,8 @@ struct attached_candidate {
 
 /* Starts zeroed. */
 struct attached {
-    int moves;
+    unsigned moves;
+    unsigned learnt; /* keypoints so far, forgotten ones too */
     struct attached_candidate candidates[KEYPOINT_KIND_COUNT][ATTACHED_CANDIDATES];
 };
 

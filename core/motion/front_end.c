@@ -3,7 +3,6 @@
 #include "core/base/numbers.h"
 #include "core/features/blind.h"
 #include "core/features/speckle.h"
-#include "core/motion/attached.h"
 #include "core/motion/motion_detector.h"
 
 #include <math.h>
@@ -15,7 +14,6 @@ enum { MIN_KEYPOINTS = 24 };
 struct front_end {
     struct extractor *extractor;
     struct motion_detector detector;
-    struct attached attached;
     struct blind_test blind_test;
     bool has_begun; /* a usable view has come since the last cut */
     bool has_previous;
@@ -76,7 +74,7 @@ static bool describe(struct front_end *front_end, const struct image *image,
     extractor_detect(front_end->extractor, &sighting->base);
     extractor_describe_upright(front_end->extractor, &sighting->view);
     front_end->all_keypoints = sighting->view.keypoints;
-    attached_mark_world(&front_end->attached, &sighting->view.keypoints, sighting->world);
+    attached_mark_world(&sighting->attached, &sighting->view.keypoints, sighting->world);
     view_keep(&sighting->view, sighting->world);
     return keypoint_count(&sighting->view.keypoints) >= MIN_KEYPOINTS;
 }
@@ -100,7 +98,7 @@ static void look(struct front_end *front_end, const struct image *image, const s
 /* The camera itself may be another one. */
 static void start_afresh(struct front_end *front_end)
 {
-    front_end->attached = (struct attached){0};
+    front_end->sighting.attached = (struct attached){0};
     front_end->blind_test.columns = front_end->described.columns = 0;
     front_end->has_begun = false;
     front_end->sighting.cuts++;
@@ -138,5 +136,5 @@ void front_end_step(struct front_end *front_end, const struct image *image,
     sighting->may_be_kidnapped = motion_detector_suspects_kidnapping(&front_end->detector);
     sighting->unbroken_moves = front_end->detector.unbroken_moves;
     if (sighting->motion == MOTION_MOVED && !sighting->unchanged)
-        attached_learn(&front_end->attached, &front_end->all_keypoints);
+        attached_learn(&front_end->sighting.attached, &front_end->all_keypoints);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/frame/frame.h"
-#include "core/keypoints/view.h"
+#include "core/motion/attached.h"
 
 enum motion {
     MOTION_NONE,    /* nothing shows that the robot has moved */
@@ -28,6 +28,8 @@ struct sighting {
     int unbroken_moves;    /* a count of moves, which falls when the scene is lost */
     int cuts;              /* so far: for a reader that misses frames */
     bool unchanged;        /* the picture is as it was, and what follows is repeated */
+
+    struct attached attached; /* as learnt up to the frame before */
 
     bool usable; /* not blind, and with enough keypoints; if not, the rest means nothing */
     struct view view;

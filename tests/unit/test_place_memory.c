@@ -209,6 +209,34 @@ static void a_lowered_cap_deletes_nothing_until_the_file_is_shrunk(void **state)
     close_memory(memory);
 }
 
+static void a_saved_keyframe_can_lose_keypoints_and_still_be_evicted(void **state)
+{
+    (void)state;
+    const bool none[MAX_KEYPOINTS] = {0}, first_two[MAX_KEYPOINTS] = {true, true};
+    struct memory *memory = open_memory(20);
+    add_range(memory, 0, 20);
+    memory_save(memory);
+    memory_keep_keypoints(memory, slot_of(memory, 0), first_two);
+    memory_keep_keypoints(memory, slot_of(memory, 1), first_two);
+    memory_keep_keypoints(memory, slot_of(memory, 2), none);
+    assert_int_equal(add(memory, 20), 0);
+    close_memory(memory);
+
+    memory = open_memory(20);
+    int slots[20];
+    assert_int_equal(status_of(memory).keyframes, 20);
+    assert_int_equal(memory_list_newest(memory, -INFINITY, 20, slots), 20);
+    for (int i = 0; i < 20; i++) {
+        struct keypoints keypoints;
+        struct keyframe identity;
+        assert_true(memory_read_keypoints(memory, slots[i], &keypoints));
+        assert_true(memory_read_identity(memory, slots[i], &identity));
+        assert_int_equal(identity.frame.number, 20 - i);
+        assert_int_equal(keypoint_count(&keypoints), i == 19 ? 2 : i == 18 ? 0 : MAX_KEYPOINTS);
+    }
+    memory_free(memory);
+}
+
 static void look_up_odd_poses(void *context, struct frame *frame)
 {
     (void)context;
@@ -400,6 +428,8 @@ int main(void)
         cmocka_unit_test_setup(the_newest_stay_through_churn_and_restart, start_afresh),
         cmocka_unit_test_setup(the_superseded_go_first_and_the_useful_last, start_afresh),
         cmocka_unit_test_setup(a_lowered_cap_deletes_nothing_until_the_file_is_shrunk,
+                               start_afresh),
+        cmocka_unit_test_setup(a_saved_keyframe_can_lose_keypoints_and_still_be_evicted,
                                start_afresh),
         cmocka_unit_test_setup(a_pose_that_comes_late_is_kept, start_afresh),
         cmocka_unit_test_setup(an_erased_room_leaves_no_trace, start_afresh),

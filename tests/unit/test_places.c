@@ -2,6 +2,7 @@
 #include "tests/support/testing.h"
 
 #include "core/base/numbers.h"
+#include "core/loops/sequences.h"
 #include "tests/support/sim_robot.h"
 
 #include <math.h>
@@ -185,6 +186,75 @@ static void a_route_that_is_stored_twice_is_no_rival_to_itself(void **state)
     }
 }
 
+static void a_load_is_no_loop_at_the_next_start_or_when_it_is_next_carried(void **state)
+{
+    struct robot *robot = *state;
+    static uint8_t load[WIDTH * HEIGHT / 3];
+    memcpy(load, wall(robot, 0, 0, 0)->pixels, sizeof load);
+    for (int seed = 1; seed <= 4; seed++) {
+        robot->frame.follows_cut = seed == 2;
+        for (int step = 0; step < 60; step++) {
+            wall(robot, seed, 16 * step, 0);
+            if (step < 15)
+                memcpy(robot->canvas.pixels + 2 * sizeof load, load, sizeof load);
+            see(robot, &robot->canvas);
+            if (step == 1)
+                places_save(robot->places);
+        }
+    }
+    assert_int_equal(robot->hints, 0);
+    drive_along(robot, 1, 0, 15);
+    assert_in_range(robot->hints, 8, 15);
+}
+
+static void min_score_changes_neither_scores_nor_the_memory(void **state)
+{
+    struct robot *robot = *state;
+    struct error error;
+    struct places_settings settings = DEFAULT_PLACES_SETTINGS;
+    settings.recent_seconds = RECENT_SECONDS;
+    settings.max_keyframes = 60;
+    places_free(robot->places);
+    robot->places = places_new(&settings, NULL, &error);
+    settings.min_score = 0;
+    struct places *eager = places_new(&settings, NULL, &error);
+    assert_succeeds(robot->places && eager, error);
+    int hints = 0;
+    for (int step = 0; step < 90; step++) {
+        static uint8_t strip[WIDTH * HEIGHT / 5];
+        memcpy(strip, wall(robot, 1, 16 * 5, 0)->pixels, sizeof strip);
+        wall(robot, 1, 16 * step, 0);
+        if (step == 55)
+            memcpy(robot->canvas.pixels, strip, sizeof strip);
+        const struct keyframe identity = {.frame = robot->frame};
+        struct place_result other, result = see(robot, &robot->canvas);
+        places_step(eager, &robot->sighting, &identity, &other);
+        assert_true(other.match.score == result.match.score);
+        assert_int_equal(other.evicted.frame.number, result.evicted.frame.number);
+        hints += other.outcome == PLACE_HINT;
+    }
+    assert_true(hints > robot->hints);
+    places_free(eager);
+}
+
+static void matches_that_lead_nowhere_make_the_next_one_suspect(void **state)
+{
+    (void)state;
+    struct error error;
+    struct memory *memory = memory_new(&DEFAULT_PLACES_SETTINGS, NULL, &error);
+    assert_succeeds(memory, error);
+    struct sequences sequences = {0};
+    sequences_reset(&sequences);
+    float log_odds[30];
+    for (int i = 0; i < (int)COUNT_OF(log_odds); i++) {
+        const struct finding lone = {.id = 100 * (i + 1), .cells = 25, .share = 0.3f};
+        sequences_step(&sequences, memory,
+                       &(struct observation){&(struct frame){0}, 0, 1, &lone, 1}, &log_odds[i]);
+    }
+    assert_true(log_odds[29] < log_odds[4] - 2);
+    memory_free(memory);
+}
+
 static void a_corridor_closes_from_its_other_side(void **state)
 {
     struct robot *robot = *state;
@@ -260,6 +330,9 @@ int main(void)
         ROBOT_TEST(one_look_is_no_loop_but_a_stretch_is),
         ROBOT_TEST(a_view_that_matches_several_places_is_none_of_them),
         ROBOT_TEST(a_route_that_is_stored_twice_is_no_rival_to_itself),
+        ROBOT_TEST(a_load_is_no_loop_at_the_next_start_or_when_it_is_next_carried),
+        ROBOT_TEST(min_score_changes_neither_scores_nor_the_memory),
+        cmocka_unit_test(matches_that_lead_nowhere_make_the_next_one_suspect),
         ROBOT_TEST(a_corridor_closes_from_its_other_side),
         ROBOT_TEST(odometry_holds_a_look_alike_off),
         ROBOT_TEST(a_camera_that_looks_up_knows_a_place_on_any_heading),
