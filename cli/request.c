@@ -1,5 +1,6 @@
 #include "cli/request.h"
 
+#include "cli/note.h"
 #include "cli/print.h"
 #include "core/base/clock.h"
 #include "core/base/numbers.h"
@@ -59,11 +60,8 @@ int request_command(struct usage usage, int argc, char **argv, const char *comma
 
 void show_note(const json_t *reply)
 {
-    if (!*field_text(reply, "note"))
-        return;
-    fputs("Note: ", stderr);
-    print_text(stderr, field_text(reply, "note"));
-    fputc('\n', stderr);
+    if (*field_text(reply, "note"))
+        note("%s", field_text(reply, "note"));
 }
 
 void show_model_change(const json_t *reply)

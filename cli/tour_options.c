@@ -1,12 +1,12 @@
 #include "cli/tour_options.h"
 
 #include "cli/import/bag_reader.h"
-#include "cli/print.h"
-#include "cli/report/page.h"
+#include "cli/note.h"
 #include "core/base/file.h"
 #include "core/tour/listing.h"
 
 #include <fnmatch.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -27,11 +27,8 @@ struct tour *tours_open(const char *const *names, int count, double fps, struct 
 {
     struct tour *tour =
         check_no_bags(names, count, error) ? tour_open(names, count, fps, error) : NULL;
-    for (int i = 0; tour && i < tour->notice_count; i++) {
-        fputs("Note: ", stderr);
-        print_text(stderr, tour->notices[i]);
-        fputc('\n', stderr);
-    }
+    for (int i = 0; tour && i < tour->notice_count; i++)
+        note("%s", tour->notices[i]);
     return tour;
 }
 
@@ -69,9 +66,10 @@ static bool is_web_page(const char *path)
 {
     if (!fnmatch("*.htm?(l)", path, FNM_CASEFOLD | FNM_EXTMATCH))
         return true;
-    char start[sizeof HTML_DOCTYPE] = "";
+    static const char doctype[] = "<!DOCTYPE html>";
+    char start[sizeof doctype] = "";
     FILE *file = fopen(path, "r");
-    bool is_page = file && fgets(start, sizeof start, file) && !strcmp(start, HTML_DOCTYPE);
+    bool is_page = file && fgets(start, sizeof start, file) && !strcmp(start, doctype);
     if (file)
         fclose(file);
     return is_page;

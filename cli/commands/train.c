@@ -4,8 +4,8 @@
 #include "cli/print.h"
 #include "cli/summary.h"
 #include "cli/tour_options.h"
-#include "cli/train_taught.h"
-#include "cli/training.h"
+#include "cli/train/train_taught.h"
+#include "cli/train/training.h"
 
 #include <string.h>
 

@@ -1,4 +1,5 @@
 /* roomctl wait: holds a script until the robot is in a room, or located. */
+#include "cli/note.h"
 #include "cli/print.h"
 #include "cli/request.h"
 #include "core/base/clock.h"
@@ -37,9 +38,7 @@ static bool warn_if_untaught(const json_t *label, const char *wanted)
     json_object_foreach (scores, room, score)
         if (room_names_match(room, wanted))
             return false;
-    fputs("Note: the running model has no room called '", stderr);
-    print_text(stderr, wanted);
-    fputs("'.\n", stderr);
+    note("the running model has no room called '%s'.", wanted);
     return true;
 }
 

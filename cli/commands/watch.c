@@ -1,4 +1,5 @@
 /* roomctl watch: shows messages as they arrive, beside the truth if a tour is being replayed. */
+#include "cli/note.h"
 #include "cli/print.h"
 #include "cli/request.h"
 #include "cli/truth.h"
@@ -103,11 +104,8 @@ static void show_new_problems(struct watch *watch, const json_t *status)
     if (json_equal(problems, watch->problems))
         return;
     size_t index;
-    json_array_foreach (problems, index, problem) {
-        fputs("Note: ", stderr);
-        print_text(stderr, json_is_string(problem) ? json_string_value(problem) : "");
-        fputc('\n', stderr);
-    }
+    json_array_foreach (problems, index, problem)
+        note("%s", json_is_string(problem) ? json_string_value(problem) : "");
     json_decref(watch->problems);
     watch->problems = json_incref(problems);
 }

@@ -58,12 +58,12 @@ bool parallel_for(size_t count, parallel_task *task, void *context, const struct
                         .count = count,
                         .end = count,
                         .error = error};
-    pthread_t helpers[MAX_THREADS];
+    pthread_t threads[MAX_THREADS];
     size_t started = 0, wanted = MIN((size_t)parallel_thread_count(), count);
-    while (started + 1 < wanted && !pthread_create(&helpers[started], NULL, run_tasks, &loop))
+    while (started + 1 < wanted && !pthread_create(&threads[started], NULL, run_tasks, &loop))
         started++;
     run_tasks(&loop);
     while (started)
-        pthread_join(helpers[--started], NULL);
+        pthread_join(threads[--started], NULL);
     return loop.end == count;
 }

@@ -15,8 +15,6 @@
 
 #include <stdbool.h>
 
-#define FLAT_WIDTH 10.0f
-#define FLAT_DEPTH 9.6f
 #define FLAT_HEIGHT 2.5f
 
 enum flat_room { BATHROOM, BEDROOM, HALL, KITCHEN, LOUNGE, FLAT_ROOM_COUNT };

@@ -1,11 +1,11 @@
-#include "cli/training.h"
+#include "cli/train/training.h"
 
 #include "cli/floor_plan/floor_plan.h"
-#include "cli/model_check.h"
 #include "cli/note.h"
 #include "cli/progress_meter.h"
 #include "cli/summary.h"
 #include "cli/tour_options.h"
+#include "cli/train/model_check.h"
 
 static void note_blind_frames(const struct tour *tour, const struct model_summary *summary)
 {

@@ -1,4 +1,4 @@
-#include "cli/model_check.h"
+#include "cli/train/model_check.h"
 
 #include "core/base/limits.h"
 #include "wire/text.h"

@@ -1,7 +1,7 @@
 /* `roomctl train` with no tours: learns what the daemon recorded, and hands it the model. */
 #pragma once
 
-#include "cli/training.h"
+#include "cli/train/training.h"
 #include "wire/address.h"
 
 struct taught_options {

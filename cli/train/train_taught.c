@@ -1,11 +1,11 @@
-#include "cli/train_taught.h"
+#include "cli/train/train_taught.h"
 
-#include "cli/model_check.h"
 #include "cli/note.h"
 #include "cli/print.h"
 #include "cli/request.h"
 #include "cli/summary.h"
 #include "cli/tour_options.h"
+#include "cli/train/model_check.h"
 #include "core/base/numbers.h"
 
 #include <errno.h>
