@@ -5,6 +5,8 @@
 #include "core/image/image.h"
 #include "core/keypoints/scale_level.h"
 
+#include <string.h>
+
 enum {
     VIEW_WIDTH = 320, /* positions are in a frame stretched to this size */
     VIEW_HEIGHT = 240,
@@ -29,6 +31,17 @@ struct position {
 struct descriptor {
     uint8_t bits[DESCRIPTOR_BYTES];
 };
+
+static inline int descriptor_distance(const struct descriptor *a, const struct descriptor *b)
+{
+    uint64_t these[DESCRIPTOR_BYTES / 8], those[DESCRIPTOR_BYTES / 8];
+    int distance = 0;
+    memcpy(these, a, sizeof these);
+    memcpy(those, b, sizeof those);
+    for (size_t i = 0; i < DESCRIPTOR_BYTES / 8; i++)
+        distance += __builtin_popcountll(these[i] ^ those[i]);
+    return distance;
+}
 
 /* What verifies a candidate. Keypoints of kind k run from first[k] up to first[k + 1]. */
 struct keypoints {

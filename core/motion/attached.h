@@ -6,8 +6,10 @@
 
 enum {
     ATTACHED_CANDIDATES = 160, /* of each kind of keypoint */
-    ATTACHED_MOVES = 24,       /* to learn something that sways; a rigid thing takes 4 */
+    ATTACHED_MOVES = 24,       /* to learn something that sways */
 };
+
+enum { ATTACHMENT_RIGID, ATTACHMENT_SWAYING, ATTACHMENT_COUNT };
 
 struct attached_candidate {
     struct position position;
@@ -19,7 +21,8 @@ struct attached_candidate {
 struct attached {
     unsigned moves;
     unsigned learnt; /* keypoints so far, forgotten ones too */
-    struct attached_candidate candidates[KEYPOINT_KIND_COUNT][ATTACHED_CANDIDATES];
+    struct attached_candidate candidates[ATTACHMENT_COUNT][KEYPOINT_KIND_COUNT]
+                                        [ATTACHED_CANDIDATES];
 };
 
 /* Call it with all the keypoints of each view to which the robot has moved. */

@@ -152,7 +152,7 @@ static void views_that_match_nothing_are_no_motion(void **state)
     assert_int_equal(robot->keyframes, 1);
 }
 
-static void glimpses_of_flow_between_other_views_are_no_route(void **state)
+static void brief_flow_between_other_views_is_no_route(void **state)
 {
     struct robot *robot = *state;
     for (int step = 0; step < 2 * ROUTE_MOVES; step++) {
@@ -302,7 +302,7 @@ int main(void)
         ROBOT_TEST(a_night_in_the_dark_is_no_travel),
         ROBOT_TEST(the_robots_own_body_is_neither_standing_nor_a_loop),
         ROBOT_TEST(views_that_match_nothing_are_no_motion),
-        ROBOT_TEST(glimpses_of_flow_between_other_views_are_no_route),
+        ROBOT_TEST(brief_flow_between_other_views_is_no_route),
         ROBOT_TEST(a_dark_dock_is_described_once),
         ROBOT_TEST(someone_who_is_followed_is_left_out_of_the_view),
         ROBOT_TEST(a_projectors_dots_hide_neither_motion_nor_the_place),
