@@ -31,7 +31,7 @@ test:
 $(BUILD)/obj/tests/unit/test_kernels.o: PROJECT_CFLAGS += -Wno-psabi -fwrapv
 
 # Sanitized code is many times slower, so the tests that mostly train are left to the unit tests.
-ADDRESS_TESTS := $(filter-out %/test_recognition.py %/test_clients.py,$(SYSTEM_TESTS))
+ADDRESS_TESTS := $(filter-out %/test_recognition.py %/test_clients.py %/test_localisation.py,$(SYSTEM_TESTS))
 THREAD_TESTS := $(patsubst %,tests/system/test_%.py,daemon control hints teaching)
 comma := ,
 sanitized = $(MAKE) -s BUILD=$(BUILD)/$1 CFLAGS='-O2 -g1 -fsanitize=$2 -fno-sanitize-recover=all'
