@@ -1,5 +1,6 @@
 #include "core/localiser/revisits.h"
 
+#include "core/matching/verification.h"
 #include "core/pose/navigator.h"
 
 #include <math.h>
@@ -13,11 +14,21 @@ static const struct camera_model USUAL_CAMERA = {.focal = 0.7, .aspect = 4.0 / 3
  * within 2 m of it. */
 static const struct map_error LOCALISER_ERROR = {0.15, 0.03}, UNSCALED_ERROR = {0.5, 0.12};
 
+enum { SAME_VIEW_INLIERS = 30 };
+
+/* The last hint to a keyframe with a pose, and the view that had it. */
+struct last_fix {
+    struct place_match hint;
+    struct keypoints keypoints;
+    double travel_seconds;
+};
+
 struct revisits {
     struct kernels kernels;
     struct relative_pose relative;
     struct camera_model camera;
     struct navigator navigator;
+    struct last_fix last;
 };
 
 struct revisits *revisits_new(struct error *error)
@@ -58,6 +69,21 @@ static struct pose_measurement measurement_of(const struct revisits *revisits,
     };
 }
 
+/* The place memory does not search while the robot stands. So the last hint holds whenever its view
+ * is seen again, as after someone has passed, until the robot moves. */
+static bool last_fix_holds(const struct revisits *revisits, const struct sighting *sighting,
+                           const struct frame *frame)
+{
+    const struct last_fix *last = &revisits->last;
+    if (!revisits->navigator.is_parked || sighting->motion != MOTION_NONE ||
+        sighting->travel.seconds != last->travel_seconds ||
+        !map_names_allow(frame->map, last->hint.keyframe.frame.map))
+        return false;
+    struct matches matches;
+    matches_find(revisits->kernels.hamming, &last->keypoints, &sighting->view.keypoints, &matches);
+    return matches_verify(&matches).inliers >= SAME_VIEW_INLIERS;
+}
+
 static void locate(struct revisits *revisits, const struct sighting *sighting,
                    const struct frame *frame, const struct place_match *hint,
                    struct location *location)
@@ -66,12 +92,16 @@ static void locate(struct revisits *revisits, const struct sighting *sighting,
     revisits->camera = revisits->relative.camera.focal ? revisits->relative.camera : USUAL_CAMERA;
     navigator_begin(navigator, sighting, frame);
     navigator_look_back(navigator);
-    const bool has_fix = hint && hint->keyframe.frame.has_pose &&
-                         !isnan(hint->keyframe.frame.pose.heading) &&
-                         frame->camera.mount == MOUNT_FORWARD;
+    const bool is_new = hint && hint->keyframe.frame.has_pose &&
+                        !isnan(hint->keyframe.frame.pose.heading) &&
+                        frame->camera.mount == MOUNT_FORWARD;
+    if (is_new)
+        revisits->last =
+            (struct last_fix){*hint, sighting->view.keypoints, sighting->travel.seconds};
+    const bool has_fix = is_new || last_fix_holds(revisits, sighting, frame);
     struct pose_measurement measurement;
     if (has_fix)
-        measurement = measurement_of(revisits, hint);
+        measurement = measurement_of(revisits, &revisits->last.hint);
     navigator_end(navigator, has_fix ? &measurement : NULL, false, location);
 }
 

@@ -38,7 +38,7 @@ struct fix map_search_near(struct map_search *search, const struct keypoints *ke
     struct {
         int keyframe;
         double distance;
-    } best[NEAR_KEYFRAMES + 1];
+    } best[NEAR_KEYFRAMES + 1] = {0};
     for (int rank = 0; rank < NEAR_KEYFRAMES; rank++)
         best[rank].distance = FARTHEST_VIEW;
     for (int k = 0; k < map->keyframe_count; k++) {
@@ -57,7 +57,7 @@ struct fix map_search_near(struct map_search *search, const struct keypoints *ke
     *nearest = best[0].distance;
     search->resection.count = 0;
     for (int rank = 0; rank < NEAR_KEYFRAMES && best[rank].distance < FARTHEST_VIEW &&
-                       search->resection.count < ENOUGH_MATCHES * (rank ? rank : 1);
+                       search->resection.count < ENOUGH_MATCHES * MAX(rank, 1);
          rank++)
         add_keyframe(search, keypoints, best[rank].keyframe);
     return resection_solve_near(&search->resection, guess);

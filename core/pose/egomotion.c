@@ -45,11 +45,14 @@ struct step egomotion_predict(const struct egomotion *egomotion, const struct fr
         egomotion->has_previous && frame_odometry_between(&egomotion->previous, frame, &reading);
     const struct pose velocity = egomotion->velocity;
     const double t = step.seconds;
+    /* An error in the velocity lasts, so the variances of the steps add up to (σ T)² over the time
+     * T, at any frame rate. */
+    const double lasting = sqrt(t * (2 * egomotion->guessed_seconds + t));
     step.motion =
         step.by_odometry
             ? wheel_motion(egomotion, reading)
             : uncertain_around((struct pose){velocity.x * t, velocity.y * t, velocity.heading * t},
-                               SPEED_SIGMA * t, TURN_RATE_SIGMA * t);
+                               SPEED_SIGMA * lasting, TURN_RATE_SIGMA * lasting);
     return step;
 }
 

@@ -12,6 +12,7 @@ struct egomotion {
     struct inverse_depth depths[MAX_KEYPOINTS];
     struct pose velocity;   /* per second, in the robot's own frame */
     double drifting_metres; /* by visual odometry, since depths last came from the map */
+    double guessed_seconds; /* at the last velocity, since anything last showed the motion */
     double scale_error, turn_per_metre; /* the odometry's biases, as the fixes have shown them */
 };
 

@@ -34,6 +34,8 @@ void navigator_reset(struct navigator *navigator)
 {
     navigator->egomotion.has_previous = navigator->egomotion.has_view = false;
     navigator->egomotion.velocity = (struct pose){0};
+    navigator->egomotion.guessed_seconds = 0;
+    navigator->was_carried = false;
     navigator->filter = (struct pose_filter){0};
 }
 
@@ -78,11 +80,12 @@ void navigator_look_back(struct navigator *navigator)
 {
     const struct pose_filter *filter = &navigator->filter;
     struct resection *resection = &navigator->visual_odometry;
-    if (navigator->is_parked || !navigator->sighting->usable || !navigator->egomotion.has_view ||
+    if (navigator->is_parked || !navigator->sighting->usable ||
         !(filter->believed.exists || filter->challenger.exists))
         return;
     resection_start(resection, resection->camera);
     navigator->continues =
+        navigator->egomotion.has_view &&
         egomotion_observe(&navigator->egomotion, navigator->kernels, resection,
                           &navigator->sighting->view.keypoints, &navigator->step);
     navigator->solved = navigator->continues ? resection : NULL;
@@ -93,7 +96,8 @@ static double doubt_of(const struct navigator *navigator, bool expected)
 {
     const struct step *step = &navigator->step;
     const double metres = hypot(step->motion.mean.x, step->motion.mean.y);
-    if (navigator->sighting->may_be_kidnapped && navigator->is_parked)
+    /* The view that a robot parked with also returns when it is carried back. */
+    if ((navigator->sighting->may_be_kidnapped || navigator->was_carried) && navigator->is_parked)
         return 1;
     if (navigator->is_parked)
         return navigator->is_hidden ? step->seconds / HIDDEN_SECONDS : 0;
@@ -105,7 +109,9 @@ static double doubt_of(const struct navigator *navigator, bool expected)
                               keypoint_count(&navigator->sighting->view.keypoints));
     const bool is_short =
         metres < SHORT_STEP_METRES && fabs(step->motion.mean.heading) < SHORT_STEP_RADIANS;
-    return is_short ? keypoints / RICH_KEYPOINTS : 0;
+    /* After blind frames there is no previous view to match, but the map may have one. */
+    const bool ought_to_match = navigator->egomotion.has_view ? is_short : expected;
+    return ought_to_match ? keypoints / RICH_KEYPOINTS : 0;
 }
 
 void navigator_repeat(struct navigator *navigator, struct location *location)
@@ -141,6 +147,9 @@ void navigator_end(struct navigator *navigator, const struct pose_measurement *m
     egomotion->drifting_metres =
         is_anchored ? 0
                     : egomotion->drifting_metres + hypot(step->motion.mean.x, step->motion.mean.y);
+    egomotion->guessed_seconds =
+        sighting->usable || step->by_odometry ? 0 : egomotion->guessed_seconds + step->seconds;
+    navigator->was_carried = sighting->may_be_kidnapped;
     egomotion_advance(egomotion, navigator->frame,
                       sighting->usable ? &sighting->view.keypoints : NULL, navigator->solved);
     pose_filter_report(filter, navigator->frame->seconds, location);

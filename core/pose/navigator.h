@@ -17,6 +17,7 @@ struct navigator {
     const struct frame *frame;
     struct step step;
     bool is_parked, is_hidden; /* the latter: a parked robot's view is gone */
+    bool was_carried;          /* the previous frame's `may_be_kidnapped` */
     bool continues;            /* the view may be of the previous frame's scene */
     bool gave_up;              /* the believed pose, because the view spoke against it */
     struct resection visual_odometry;

@@ -216,7 +216,7 @@ struct hmm_evidence hmm_filter_observe(struct hmm_filter *filter, const float *e
                                        const float *margins, const bool *allowed, float weight)
 {
     const struct hmm *hmm = filter->hmm;
-    float rooms[MAX_ROOMS], aliased_before[MAX_ROOMS];
+    float rooms[MAX_ROOMS], aliased_before[MAX_ROOMS] = {0};
     embedding_search_compare(&filter->search, filter->kernels, embedding);
     const int raw = likeliest_alone(filter, margins);
 

@@ -77,7 +77,32 @@ def test_odometry_carries_the_pose_through_the_dark_and_survives_a_reset(replay,
     poses = replay(rows)["pose"]
     assert errors(poses, rows)[5:].max() < 0.6
     assert poses[129]["fix_age"] >= 5.9 and poses[129]["covariance"][0] > poses[99]["covariance"][0]
-    assert replay(flat.taught[:100] + dark * 2)["pose"][-1]["state"] == "lost"
+
+
+@pytest.mark.parametrize("fps", [5, 30])
+def test_a_blind_robot_with_no_odometry_is_lost_before_it_is_far_off(replay, flat, tmp_path, fps):
+    dark = redrawn(flat.taught[40:55], tmp_path / "dark", lambda _, pixels: 0 * pixels)
+    slow = flat.taught[35:40] + flat.taught[40:41] * 8 + dark
+    rows = [{**slow[number * 5 // fps], "time": number / fps}
+            for number in range(len(slow) * fps // 5)]
+    missed = errors(replay(rows, "--fps", fps)["pose"], rows)
+    assert missed[12 * fps // 5] < 0.3 and missed[numpy.isfinite(missed)].max() < 1
+    assert math.isinf(missed[-1])
+
+
+@pytest.mark.parametrize("sensors", [list, with_odometry])
+def test_no_pose_after_a_covered_lens_opens_in_another_building(replay, flat, tmp_path, sensors):
+    dark = redrawn(flat.taught[40:42], tmp_path / "dark", lambda _, pixels: 0 * pixels)
+    away = redrawn(flat.taught[42:60], tmp_path / "away", elsewhere)
+    poses = replay(sensors(flat.taught[20:40] + dark + away))["pose"]
+    assert poses[21]["state"] == "located"
+    assert {pose["state"] for pose in poses[24:]} == {"lost"}
+
+
+def test_a_parked_robot_that_is_carried_back_keeps_no_pose(replay, flat, tmp_path):
+    away = redrawn(flat.taught[:1], tmp_path / "away", elsewhere)
+    poses = replay(away * 15 + flat.taught[40:41] * 20 + away * 5)["pose"]
+    assert [pose["state"] for pose in poses[34:]] == ["located"] + ["lost"] * 5
 
 
 def test_a_parked_robot_keeps_its_room_as_people_pass(replay, flat, tmp_path):
@@ -101,7 +126,8 @@ def test_hints_carry_the_relative_pose(replay, flat):
     misses = []
     for hint in hints:
         now, then, relative = rows[hint["frame"]], rows[hint["match"]["frame"]], hint["relative"]
-        truth = complex(now["x"] - then["x"], now["y"] - then["y"]) * numpy.exp(-1j * then["heading"])
+        step = complex(now["x"] - then["x"], now["y"] - then["y"])
+        truth = step * numpy.exp(-1j * then["heading"])
         misses.append(abs(truth - complex(relative["x"], relative["y"])))
     assert numpy.percentile(misses, 90) < 0.15
 
@@ -129,8 +155,9 @@ def floors(train, flat, tmp_path_factory):
         def draw(number, pixels):
             blend = 1 if name == "1" else numpy.clip((number - 40) / 10, 0, 1)
             return blend * pixels + (1 - blend) * pixels[::-1] + random.normal(0, 2, pixels.shape)
+        rows = redrawn(flat.taught[:170], folder / (day + name), draw)
         return [{**row, "map": name, "room": ("lobby" if number < 50 else "corridor") + name}
-                for number, row in enumerate(redrawn(flat.taught[:170], folder / (day + name), draw))]
+                for number, row in enumerate(rows)]
 
     return train(floor("1", "a"), floor("2", "a")), {name: floor(name, "b") for name in "12"}
 
@@ -153,7 +180,7 @@ def test_identical_floors(replay, floors, name, options):
 
 @pytest.mark.parametrize("columns, unnamed", [(list, 0.85), (without_poses, 0.6)])
 def test_a_model_of_two_rooms_seldom_names_another(train, replay, flat, columns, unnamed):
-    """Without poses, a taught room that is seen through its door cannot be told from being in it."""
+    """Without poses, seeing a taught room through its door cannot be told from being in it."""
     taught = {"kitchen", "hall"}
     model = train(columns([row for row in flat.taught if row["room"] in taught]), options=())
     pairs = list(zip(replay(flat.other, model=model)["room"], flat.other))

@@ -8,6 +8,7 @@ import time
 import numpy
 import pytest
 import zmq
+from PIL import Image
 
 from support.daemon import PATIENCE, connect, wait_until
 from support.robot import wall
@@ -138,6 +139,42 @@ def test_a_parked_robot_is_located_until_the_map_changes(start_daemon, sockets, 
     sockets(daemon.ask("status")["input"][0]).send(reading("map", frames, name="attic"))
     daemon.status_when(lambda status: status["readings"]["map"])
     assert daemon.ask("locate")["x"] is None
+
+
+def test_live_keyframes_locate_the_next_run(start_daemon, sockets, flat, tmp_path):
+    """There is no model, and the robot sends its pose on the first drive only."""
+    def drive(name, rows, sends_poses):
+        source = f"ipc://{tmp_path}/{name}"
+        daemon = start_daemon("--source", f"zmq:{source}", "--fast", "--wait-for-subscriber",
+                              "--state", tmp_path / "state")
+        camera, robot = sockets(source), sockets(daemon.ask("status")["input"][0])
+        messages = daemon.subscribe("pose", "status")
+        if sends_poses:
+            robot.send(reading("map", 0, name="flat"))
+            for number, row in enumerate(rows):
+                robot.send(reading("pose", number / 5, x=row["x"], y=row["y"],
+                                   heading=row["heading"]))
+            daemon.status_when(lambda status: status["readings"]["poses"] == len(rows))
+        for number, row in enumerate(rows):
+            push_picture(camera, numpy.asarray(Image.open(row["path"])), number / 5)
+        daemon.status_when(lambda status: status["frames"] == len(rows))
+        daemon.stop()
+        return [pose for pose in messages.until_stopping() if pose["topic"] == "pose"]
+
+    drive("first", flat.taught[:90], True)
+    Image.fromarray(wall(2, 240)[:, :320].astype("u1")).save(tmp_path / "person.pgm")
+    parked, hidden = flat.taught[20:21], [{"path": tmp_path / "person.pgm"}]
+    stages = [flat.taught[5:20], parked * 30, hidden * 3, parked * 5, flat.taught[80:81] * 25]
+    rows = sum(stages, [])
+    poses = drive("second", rows, False)
+    assert len(poses) == len(rows)
+    for last in numpy.cumsum([len(stage) for stage in stages]) - 1:
+        pose, row = poses[last], rows[last]
+        if "x" in row:
+            assert pose["map"] == "flat" and pose["fix_age"] < 1, last
+            assert math.dist((pose["x"], pose["y"]), (row["x"], row["y"])) < 0.5
+        else:
+            assert pose["state"] == "lost"
 
 
 def test_locate_gives_the_room_where_there_are_no_poses(start_daemon, roomctl, sim_model):
