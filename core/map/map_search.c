@@ -81,17 +81,6 @@ struct verification map_search_verify(const struct map_search *search,
     return matches_verify(&matches);
 }
 
-static int hamming_distance(const struct descriptor *a, const struct descriptor *b)
-{
-    uint64_t first[DESCRIPTOR_BYTES / 8], second[DESCRIPTOR_BYTES / 8];
-    int distance = 0;
-    memcpy(first, a, sizeof first);
-    memcpy(second, b, sizeof second);
-    for (size_t word = 0; word < COUNT_OF(first); word++)
-        distance += __builtin_popcountll(first[word] ^ second[word]);
-    return distance;
-}
-
 /* Takes the keyframe from `first` to `last` that looks most like the view, if one is left. Those
  * within `reach` of it are then out of the running, so that the next is of another place. */
 static void add_candidate(struct map_search *search, const struct keypoints *keypoints, int first,
@@ -112,8 +101,8 @@ static void add_candidate(struct map_search *search, const struct keypoints *key
     memset(distances, UNMATCHED, MAX_KEYPOINTS);
     for (int m = 0; m < matches.count; m++)
         distances[matches.now[m]] =
-            hamming_distance(&map->keypoints[best].descriptors[matches.then[m]],
-                             &keypoints->descriptors[matches.now[m]]);
+            descriptor_distance(&map->keypoints[best].descriptors[matches.then[m]],
+                                &keypoints->descriptors[matches.now[m]]);
     search->matches[search->match_count++] = (struct map_match){.keyframe = best};
 }
 

@@ -1,6 +1,7 @@
 """libroomd-client, libroomd and the examples, beside a real daemon."""
 import ctypes
 import json
+import math
 import os
 import re
 import shlex
@@ -15,7 +16,10 @@ import pytest
 
 from support.daemon import split, wait_until
 from support.drives import KITCHEN, quick_loops
+from support.flat import redrawn, with_odometry
+from support.library import Recogniser
 from support.manual import broken_links
+from support.striped_tours import write_rows
 
 pytest_plugins = ["support.background"]
 
@@ -241,6 +245,48 @@ def test_libroomd_agrees_with_the_daemon(prefix, program, sim_model, tours):
 
     refused = subprocess.run([example, __file__, "320", "240"], capture_output=True, text=True)
     assert refused.returncode == 1 and __file__ in refused.stderr
+
+
+@pytest.fixture(scope="module")
+def named_model(roomctl, flat, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("named")
+    tour = write_rows(folder / "tour.csv", [{**row, "map": "flat"} for row in flat.taught[:120]])
+    roomctl("train", tour, "-o", folder / "model", "--set", "invariance=shift,motion")
+    return folder / "model"
+
+
+@pytest.fixture
+def library(prefix, named_model):
+    recogniser = Recogniser(prefix / "lib/libroomd.so", named_model)
+    yield recogniser
+    recogniser.call("free")
+
+
+def is_at(pose, row):
+    return pose.located and math.dist((pose.x, pose.y), (row["x"], row["y"])) < 0.3
+
+
+def test_libroomd_locates_one_picture_until_a_reset(library, flat):
+    pose = library.drive(flat.taught[30:31])
+    assert is_at(pose, flat.taught[30]) and (pose.map, pose.fix_age) == (b"flat", 0)
+    library.call("reset")
+    assert not library.pose().located and math.isnan(library.pose().fix_age)
+
+
+def test_libroomd_odometry_carries_the_pose_and_may_reset(library, flat, tmp_path):
+    dark = redrawn(flat.taught[40:70], tmp_path / "dark", lambda _, pixels: 0 * pixels)
+    assert is_at(library.drive(with_odometry(flat.taught[20:40] + dark[:20])), dark[19])
+    pose = library.drive(with_odometry(dark[20:]))
+    assert is_at(pose, dark[-1]) and pose.fix_age == pytest.approx(6)
+    assert not library.call("set_odometry", *map(ctypes.c_double, (math.nan, 0, 0)))
+    assert b"finite" in library.error.value
+
+
+def test_libroomd_searches_only_the_named_map(library, flat):
+    for name, located in [(b"flat", True), (b"attic", False), (None, True)]:
+        assert library.call("set_map", name)
+        assert library.drive(flat.taught[30:32]).located == located, name
+    assert not library.call("set_map", b"x" * 128) and b"127" in library.error.value
 
 
 def test_libroomd_serves_a_program_with_decimal_commas(prefix, sim_model, tmp_path):
