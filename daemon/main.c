@@ -1,6 +1,6 @@
 /* roomd: reads the command line and the configuration, and runs the daemon. */
 #include "core/base/options.h"
-#include "daemon/daemon.h"
+#include "daemon/control/daemon.h"
 #include "daemon/settings/config_file.h"
 #include "wire/log.h"
 

@@ -1,7 +1,7 @@
 #include "daemon/control/caller.h"
 
 #include "core/base/numbers.h"
-#include "daemon/json.h"
+#include "daemon/sockets/json.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "core/base/numbers.h"
 #include "daemon/control/route.h"
-#include "daemon/json.h"
+#include "daemon/sockets/json.h"
 
 #include <stdlib.h>
 #include <string.h>

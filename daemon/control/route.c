@@ -1,6 +1,6 @@
 #include "daemon/control/route.h"
 
-#include "daemon/json.h"
+#include "daemon/sockets/json.h"
 
 /* Building the reply holds up other requests. */
 enum { MAX_POINTS = 20000 };

@@ -2,7 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/image/codec.h"
-#include "daemon/json.h"
+#include "daemon/sockets/json.h"
 
 #include <math.h>
 #include <stdlib.h>

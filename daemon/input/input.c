@@ -3,7 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/numbers.h"
 #include "daemon/input/robot.h"
-#include "daemon/json.h"
+#include "daemon/sockets/json.h"
 
 #include <math.h>
 #include <pthread.h>

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/frame/frame.h"
+#include "core/image/thumbnail.h"
 #include "daemon/input/trail.h"
-#include "daemon/teaching/thumbnail.h"
 #include "wire/reading.h"
 
 struct robot {

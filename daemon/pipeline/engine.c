@@ -1,6 +1,6 @@
 #include "daemon/pipeline/engine.h"
 
-#include "daemon/json.h"
+#include "daemon/sockets/json.h"
 
 #include <malloc.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* The publisher thread: sends each event as a message, and the status every second. */
 #include "core/base/clock.h"
 #include "core/base/numbers.h"
-#include "daemon/json.h"
 #include "daemon/pipeline/serialiser.h"
+#include "daemon/sockets/json.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "daemon/pipeline/serialiser.h"
 
 #include "core/base/numbers.h"
-#include "daemon/json.h"
+#include "daemon/sockets/json.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 
 #include "core/base/clock.h"
 #include "core/base/numbers.h"
-#include "daemon/json.h"
 #include "daemon/pipeline/serialiser.h"
+#include "daemon/sockets/json.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -4,9 +4,9 @@
 #include "daemon/input/input.h"
 #include "daemon/pipeline/engine.h"
 #include "daemon/pipeline/hints.h"
+#include "daemon/pipeline/teaching_status.h"
 #include "daemon/settings/settings.h"
 #include "daemon/sources/source.h"
-#include "daemon/teaching/teaching_status.h"
 
 #include <jansson.h>
 

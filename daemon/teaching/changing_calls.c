@@ -3,7 +3,7 @@
 #include "core/memory/maintenance.h"
 #include "core/memory/store_file.h"
 #include "core/tour/names.h"
-#include "daemon/json.h"
+#include "daemon/sockets/json.h"
 #include "daemon/teaching/calls.h"
 #include "daemon/teaching/changes.h"
 #include "daemon/teaching/undo.h"

@@ -2,7 +2,7 @@
 #include "core/base/file.h"
 #include "core/base/numbers.h"
 #include "core/image/codec.h"
-#include "daemon/json.h"
+#include "daemon/sockets/json.h"
 #include "daemon/teaching/calls.h"
 #include "daemon/teaching/undo.h"
 

@@ -3,7 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/numbers.h"
 #include "core/features/blind.h"
-#include "daemon/teaching/thumbnail.h"
+#include "core/image/thumbnail.h"
 #include "daemon/teaching/tour_writer.h"
 #include "daemon/teaching/undo.h"
 #include "wire/log.h"

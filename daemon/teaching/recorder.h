@@ -3,8 +3,8 @@
 #pragma once
 
 #include "daemon/pipeline/pipeline.h"
+#include "daemon/pipeline/teaching_status.h"
 #include "daemon/teaching/library.h"
-#include "daemon/teaching/teaching_status.h"
 
 struct recorder;
 

@@ -1,6 +1,6 @@
 /* The table of teaching requests, and what they all have in common. */
 #include "core/base/numbers.h"
-#include "daemon/json.h"
+#include "daemon/sockets/json.h"
 #include "daemon/teaching/calls.h"
 #include "daemon/teaching/provenance.h"
 

@@ -2,7 +2,7 @@
  * change what was taught. docs/teaching.md describes them. For the main thread. */
 #pragma once
 
-#include "daemon/models.h"
+#include "daemon/pipeline/models.h"
 #include "wire/control.h"
 
 struct teaching;

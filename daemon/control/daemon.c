@@ -1,9 +1,9 @@
-#include "daemon/daemon.h"
+#include "daemon/control/daemon.h"
 
 #include "core/base/file.h"
 #include "core/base/numbers.h"
 #include "daemon/control/commands.h"
-#include "daemon/signals.h"
+#include "daemon/control/signals.h"
 #include "wire/log.h"
 
 #include <math.h>

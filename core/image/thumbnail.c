@@ -1,4 +1,4 @@
-#include "daemon/teaching/thumbnail.h"
+#include "core/image/thumbnail.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "daemon/json.h"
+#include "daemon/sockets/json.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "daemon/signals.h"
+#include "daemon/control/signals.h"
 
 #include "core/base/options.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/control/snapshots.h"
-#include "daemon/models.h"
+#include "daemon/pipeline/models.h"
 #include "daemon/teaching/teaching.h"
 
 struct daemon {

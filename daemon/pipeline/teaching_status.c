@@ -1,8 +1,8 @@
-#include "daemon/teaching/teaching_status.h"
+#include "daemon/pipeline/teaching_status.h"
 
 #include "core/base/clock.h"
 #include "core/base/numbers.h"
-#include "daemon/json.h"
+#include "daemon/sockets/json.h"
 
 static const char *const endings[] = {
     [RECORDING_STOPPED] = "stopped",

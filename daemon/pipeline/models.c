@@ -1,4 +1,4 @@
-#include "daemon/models.h"
+#include "daemon/pipeline/models.h"
 
 #include "core/base/file.h"
 #include "wire/log.h"
