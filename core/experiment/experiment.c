@@ -28,7 +28,7 @@ bool experiment_sweeps_gamma(const struct experiment_plan *plan, int recipe)
 static bool has_only_the_papers_steps(const struct recipe *recipe)
 {
     return !(recipe->invariances & ~(1 << INVARIANCE_SHIFT)) && !recipe->unit_length &&
-           !recipe->spread_labels && !recipe->places &&
+           !recipe->spread_labels && !recipe->hmm_states &&
            (recipe->features.shift || !experiment_whitens(recipe));
 }
 

@@ -135,7 +135,7 @@ bool recipe_check(const struct recipe *recipe, struct error *error)
     if (!features_fit(features, recipe->width, recipe->height))
         return fail(error, "no patch fits in %dx%d: lower cell, scales or shift", recipe->width,
                     recipe->height);
-    if (recipe->rejections & REJECT_UNKNOWN && !recipe->places)
+    if (recipe->rejections & REJECT_UNKNOWN && !recipe->hmm_states)
         return fail(error, "reject=unknown needs the room filter: with places=0, set reject=blind");
     return true;
 }

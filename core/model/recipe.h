@@ -38,7 +38,7 @@ struct recipe {
     double cost;      /* C */
     int squared_loss; /* the SVM's 2-norm soft margin, not the 1-norm */
     int spread_labels;
-    int places;
+    int hmm_states; /* at most; the setting `places` */
     int keyframes;
     int rejections; /* a set of enum rejection */
 };

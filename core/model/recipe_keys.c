@@ -69,7 +69,7 @@ static const struct key keys[] = {
          "what a margin violation costs: its size (the 1-norm SVM), or its square (the 2-norm)"},
     {"spread_labels", FIELD(spread_labels), ONE_OF, .choices = {"no", "yes"},
      .help = "give unlabelled frames the rooms of their neighbours in time and appearance"},
-    {"places", FIELD(places), WHOLE_NUMBER, 0, MAX_HMM_STATES,
+    {"places", FIELD(hmm_states), WHOLE_NUMBER, 0, MAX_HMM_STATES,
      .help = "most views that the room filter follows; 0 judges each frame alone"},
     {"keyframes", FIELD(keyframes), WHOLE_NUMBER, 0, MAX_MAP_KEYFRAMES,
      .help = "most keyframes in the map, 11 KiB each; 0 for no map and no poses"},

@@ -1,5 +1,5 @@
 /* Blocked four-fold cross-validation, which calibrates the confidence. Neighbouring frames are near
- * copies of each other, so a frame is only ever judged by a classifier and a HMM that lack its
+ * copies of each other, so a frame is only ever judged by a classifier and an HMM that lack its
  * whole stretch of the tour, and a margin on either side.
  *
  * The confidence is fitted to how often `best` is right on such stretches. The least open-set score

@@ -107,7 +107,7 @@ bool trainer_build_hmm(const struct trainer *trainer, const int *rooms, struct h
     /* Every room needs a state, or the filter could never name it. */
     const int variants = trainer_samples_per_base(trainer), shares = OWN_SHARES + variants;
     const int least = (shares + 1) / OWN_SHARES * trainer->room_count;
-    const int budget = trainer->recipe->places ? MAX(trainer->recipe->places, least) : 0;
+    const int budget = trainer->recipe->hmm_states ? MAX(trainer->recipe->hmm_states, least) : 0;
     struct draft draft = {.trainer = trainer, .rooms = rooms};
     ARENA_ARRAY(arena, draft.points, budget);
     ARENA_ARRAY(arena, draft.chosen, budget);

@@ -41,7 +41,7 @@ bool training_set_learn(const struct training_set *set, const struct trainer *tr
         sample_rooms[s] = rooms[set->frames[s]];
     const struct svm_settings settings = {.cost = trainer->recipe->cost,
                                           .squared_loss = trainer->recipe->squared_loss,
-                                          .shortlist = trainer->recipe->places > 0};
+                                          .shortlist = trainer->recipe->hmm_states > 0};
     return pair_svm_fit(classifier, &set->samples, sample_rooms, trainer->room_count, settings,
                         arena, error);
 }
