@@ -61,11 +61,11 @@ static bool add_row(struct table *table, const struct csv_row *from, struct erro
     struct row *row = &table->rows[table->row_count++];
     row->line = from->line;
     for (int column = 0; column < table->column_count; column++) {
-        int place = table->header.places[column];
+        int position = table->header.positions[column];
         row->cells[column] = "";
-        if (place < 0 || place >= from->count)
+        if (position < 0 || position >= from->count)
             continue;
-        const char *cell = from->cells[place];
+        const char *cell = from->cells[position];
         row->cells[column] = table->cells_end;
         table->cells_end = mempcpy(table->cells_end, cell, strlen(cell) + 1);
         table->marks[column].has_point |= strchr(cell, '.') != NULL;
@@ -139,7 +139,7 @@ int table_row_count(const struct table *table)
 
 bool table_has_column(const struct table *table, int column)
 {
-    return table->header.places[column] >= 0;
+    return table->header.positions[column] >= 0;
 }
 
 bool table_has_unit(const struct table *table, int column)

@@ -74,7 +74,7 @@ static double factor_of(const struct table_column *column, const char *unit)
     return 0;
 }
 
-/* Moves the unit of "time_ms" to its place in the label. */
+/* Moves the unit of "time_ms" to its position in the label. */
 static enum fit fit_of(const struct table_column *column, struct label *label)
 {
     char *last = strrchr(label->name, '_');
@@ -103,23 +103,23 @@ static bool is_misspelling(const char *typed, const char *name)
 /* The cell that fits a column best, and another that fits as well; -1 for none. */
 struct choice {
     enum fit fit;
-    int place, rival;
+    int position, rival;
     struct label label;
 };
 
 static struct choice choose_cell(const struct table_column *column, const struct csv_row *row)
 {
-    struct choice choice = {FIT_NONE, .place = -1, .rival = -1};
-    for (int place = 0; place < row->count; place++) {
-        struct label label = label_of(row->cells[place]);
+    struct choice choice = {FIT_NONE, .position = -1, .rival = -1};
+    for (int position = 0; position < row->count; position++) {
+        struct label label = label_of(row->cells[position]);
         enum fit fit = fit_of(column, &label);
         /* "time_ms" beside "time" is the lesser of the two. */
-        if (fit == FIT_NAME && strcmp(label.name, label_of(row->cells[place]).name) != 0)
+        if (fit == FIT_NAME && strcmp(label.name, label_of(row->cells[position]).name) != 0)
             fit = FIT_ALIAS;
         if (fit > choice.fit)
-            choice = (struct choice){fit, place, -1, label};
+            choice = (struct choice){fit, position, -1, label};
         else if (fit && fit == choice.fit)
-            choice.rival = place;
+            choice.rival = position;
     }
     return choice;
 }
@@ -145,10 +145,10 @@ static bool place_column(const struct search *search, int index, const struct cs
 {
     const struct table_column *column = &search->columns[index];
     const struct choice choice = choose_cell(column, row);
-    header->places[index] = choice.place;
+    header->positions[index] = choice.position;
     if (choice.fit == FIT_NONE)
         return true;
-    const char *cell = row->cells[choice.place];
+    const char *cell = row->cells[choice.position];
     if (choice.rival >= 0 && choice.fit == FIT_NAME)
         return fail(error, "two columns are named \"%s\": rename one", column->name);
     if (choice.rival >= 0)
@@ -163,14 +163,15 @@ static bool place_column(const struct search *search, int index, const struct cs
 }
 
 /* Ignoring a column that was meant as a missing one would silently lose its values. */
-static bool ignore_if_unplaced(const struct search *search, struct table_header *header, int place,
-                               const char *cell, struct error *error)
+static bool ignore_if_unplaced(const struct search *search, struct table_header *header,
+                               int position, const char *cell, struct error *error)
 {
     for (int i = 0; i < search->count; i++)
-        if (!*cell || header->places[i] == place)
+        if (!*cell || header->positions[i] == position)
             return true;
     for (int i = 0; i < search->count; i++)
-        if (header->places[i] < 0 && is_misspelling(label_of(cell).name, search->columns[i].name))
+        if (header->positions[i] < 0 &&
+            is_misspelling(label_of(cell).name, search->columns[i].name))
             return fail(error, "unknown column \"%s\": did you mean \"%s\"?", cell,
                         search->columns[i].name);
     append(header->ignored, cell, "");
@@ -185,11 +186,11 @@ static bool read_header(const struct search *search, const struct csv_row *row,
     for (int column = 0; column < search->count; column++)
         if (!place_column(search, column, row, header, error))
             return false;
-    for (int place = 0; place < row->count; place++)
-        if (!ignore_if_unplaced(search, header, place, row->cells[place], error))
+    for (int position = 0; position < row->count; position++)
+        if (!ignore_if_unplaced(search, header, position, row->cells[position], error))
             return false;
     for (int column = 0; column < search->count; column++)
-        if (search->columns[column].required && header->places[column] < 0)
+        if (search->columns[column].required && header->positions[column] < 0)
             return fail(error, "the header has no column \"%s\": give that name to the right one",
                         search->columns[column].name);
     return true;
@@ -233,10 +234,10 @@ bool table_header_repeats(const struct table_header *header, const struct table_
                           int count, const struct csv_row *row)
 {
     for (int column = 0; column < count; column++) {
-        const int place = header->places[column];
-        if (place < 0)
+        const int position = header->positions[column];
+        if (position < 0)
             continue;
-        struct label label = label_of(place < row->count ? row->cells[place] : "");
+        struct label label = label_of(position < row->count ? row->cells[position] : "");
         if (!fit_of(&columns[column], &label))
             return false;
     }

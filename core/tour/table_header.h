@@ -9,7 +9,7 @@ enum { MAX_TABLE_NOTE_BYTES = 256 };
 struct table_header {
     char separator;
     int line, width;
-    int places[MAX_TABLE_COLUMNS];     /* of each wanted column among the cells, or -1 */
+    int positions[MAX_TABLE_COLUMNS];  /* of each wanted column among the cells, or -1 */
     double factors[MAX_TABLE_COLUMNS]; /* of the unit that each names, or 0 */
     char ignored[MAX_TABLE_NOTE_BYTES], renamed[MAX_TABLE_NOTE_BYTES];
 };
