@@ -1,5 +1,5 @@
 TEST_PACKAGES += libcmocka-dev libvlfeat-dev ffmpeg python3-pytest python3-zmq python3-numpy \
-    python3-pil python3-jsonschema libsimde-dev time
+    python3-pytest-xdist python3-pil python3-jsonschema libsimde-dev time
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 SYSTEM_TESTS := $(wildcard tests/system/test_*.py)
@@ -17,8 +17,9 @@ test-programs: all $(UNIT_TESTS) $(TEST_TOOLS)
 unit-test: $(UNIT_TESTS)
 	@set -e; for program in $^; do echo $$program; $$program; done
 
+# Many tests mostly wait for a daemon, so three files run at a time even on two cores.
 system-test: test-programs
-	ROOMD_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q $(SYSTEM_TESTS)
+	ROOMD_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q -n 3 --dist loadfile $(SYSTEM_TESTS)
 
 test:
 	@scripts/need-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)

@@ -49,7 +49,8 @@ def test_train_gives_programs_its_result_and_progress(roomctl, first, tmp_path):
     assert [(room["name"], room["labelled_frames"]) for room in trained["rooms"]] == [
         (name, 10) for name in ROOMS]
     assert (trained["recipe"], trained["seed"], trained["width"]) == ("paper", 7, 128)
-    assert trained == {**run_json(roomctl, "inspect", path), "path": str(path)}
+    assert trained == {**run_json(roomctl, "inspect", path), "path": str(path), "poor": None,
+                       "failing_rooms": []}
     steps = [json.loads(line) for line in result.stderr.splitlines()]
     assert len({step["stage"] for step in steps}) > 1
     assert all(0 <= step["done"] <= step["total"] for step in steps)
