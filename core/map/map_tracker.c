@@ -1,5 +1,7 @@
 #include "core/map/map_tracker.h"
 
+#include "core/matching/verification.h"
+
 #include <math.h>
 
 /* Inliers of a fix: the fewest that confirm a predicted pose; as many as prove a new one; and as
@@ -11,6 +13,11 @@
 /* A rival place with this share of the inliers leaves a fix no evidence. */
 #define RIVAL_SHARE 0.75
 #define SAME_PLACE_METRES 3.0
+
+/* So does one whose inliers lie in less than this share of the view: a window or a poster may have
+ * copies in rooms that were never taught. */
+#define LEAST_COVERAGE 0.25
+enum { COVERAGE_COLUMNS = 8, COVERAGE_ROWS = 6 };
 
 /* Metres of a fix's standard deviation: at a view distance of 1, growing as its square, since
  * errors in the landmarks' scale count for more; and with SURE_INLIERS, falling as their square. */
@@ -59,6 +66,23 @@ void map_tracker_reset(struct map_tracker *tracker)
     tracker->followed = -1;
 }
 
+/* Of the grid's cells that have keypoints, the share that have an inlier. */
+static double coverage_of(const struct resection *resection, const struct keypoints *keypoints)
+{
+    uint64_t cells[MAX_KEYPOINTS] = {0}, occupied = 0, covered = 0;
+    for (int k = 0; k < keypoint_count(keypoints); k++) {
+        const int cell = grid_cell((float)keypoints->positions[k].x / POSITION_STEPS,
+                                   (float)keypoints->positions[k].y / POSITION_STEPS,
+                                   COVERAGE_COLUMNS, COVERAGE_ROWS);
+        cells[k] = UINT64_C(1) << cell;
+        occupied |= cells[k];
+    }
+    for (int i = 0; i < resection->count; i++)
+        if (resection->items[i].is_inlier)
+            covered |= cells[resection->items[i].now];
+    return (double)__builtin_popcountll(covered) / __builtin_popcountll(occupied);
+}
+
 /* `rival` is the share of the inliers that the best other place had. */
 static struct finding fix_near(struct map_tracker *tracker, const struct keypoints *keypoints,
                                int name, struct pose guess, double rival)
@@ -82,6 +106,8 @@ static struct finding fix_near(struct map_tracker *tracker, const struct keypoin
         .map_error = {map->quality.position_sigma, map->quality.heading_sigma},
         .is_repeated = tracker->navigator.is_parked,
         .evidence = (fix.landmarks - chance) / (PROVING_INLIERS - CONFIRMING_INLIERS)};
+    if (coverage_of(&tracker->search.resection, keypoints) < LEAST_COVERAGE)
+        finding.measurement.evidence = fmin(finding.measurement.evidence, 0);
     return finding;
 }
 

@@ -99,6 +99,14 @@ def test_no_pose_after_a_covered_lens_opens_in_another_building(replay, flat, tm
     assert {pose["state"] for pose in poses[24:]} == {"lost"}
 
 
+def test_a_taught_window_in_an_untaught_room_gives_no_pose(train, replay, flat):
+    """The kitchen and the bathroom have the lounge's windows."""
+    model = train(flat.taught[:100])
+    for rows in (flat.taught[80:280], with_odometry(flat.taught[80:330])):
+        missed = errors(replay(rows, model=model)["pose"], rows)
+        assert missed[:40].max() < 0.3 and missed[numpy.isfinite(missed)].max() < 1
+
+
 def test_a_parked_robot_that_is_carried_back_keeps_no_pose(replay, flat, tmp_path):
     away = redrawn(flat.taught[:1], tmp_path / "away", elsewhere)
     poses = replay(away * 15 + flat.taught[40:41] * 20 + away * 5)["pose"]
