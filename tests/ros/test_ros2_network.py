@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ros.network import ADDRESS, OTHER_ADDRESS, OUTSIDE
+from ros.network import ADDRESS, OTHER_ADDRESS, OUTSIDE, ip
 from ros.peer.fastdds import HUMBLE_LOCALHOST, JAZZY_LOCALHOST, SUBNET
 from ros.robot import (DIAGNOSTICS, ERROR, STRING, WARN, RosRobot, raw_image, room_becomes,
                        status_when, values)
-from support.daemon import wait_until
+from support.daemon import PATIENCE, wait_until
 from support.drives import KITCHEN
 
 RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
@@ -65,6 +65,27 @@ def test_on_localhost_it_sends_nothing_outside_even_when_called(network, start_b
             caller = start_peer(discovery=(ADDRESS, None))
         with pytest.raises(queue.Empty):
             hears(caller, timeout=2)
+        assert bridge.stop() == 0
+    assert [packet for packet in packets if not is_the_kernels(packet)] == []
+
+
+def test_on_localhost_nothing_follows_a_lost_address_to_another_machine(network, start_bridge):
+    """Not even in the second before the bridge reads the addresses again."""
+    second, port = "192.0.2.8", 7501
+    ip(f"address add {second}/32 dev wifi")
+    with network.outside():
+        ip(f"address add {second}/32 dev site")
+    with network.capture() as packets, socket.socket(type=socket.SOCK_DGRAM) as node:
+        node.bind(("0.0.0.0", port))
+        node.settimeout(PATIENCE)
+        bridge = start_bridge(**{RANGE: "LOCALHOST"}, CYCLONEDDS_URI=(
+            f'<General><Interfaces><NetworkInterface address="{ADDRESS}"/></Interfaces></General>'
+            "<Discovery><SPDPInterval>20ms</SPDPInterval>"
+            f'<Peers><Peer address="{second}:{port}"/></Peers></Discovery>'))
+        node.recv(1)
+        ip(f"address delete {second}/32 dev wifi")
+        for _ in range(20):  # most come after the bridge has seen the loss
+            node.recv(1)
         assert bridge.stop() == 0
     assert [packet for packet in packets if not is_the_kernels(packet)] == []
 

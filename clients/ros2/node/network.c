@@ -93,7 +93,7 @@ int64_t network_overflows(void)
     return drops;
 }
 
-enum route { AS_ADDRESSED, BY_LOOPBACK, NOWHERE };
+enum route { AS_ADDRESSED, FROM_LOOPBACK, TO_LOOPBACK, NOWHERE };
 
 static enum route route_to(const struct sockaddr *destination)
 {
@@ -105,22 +105,23 @@ static enum route route_to(const struct sockaddr *destination)
                    ? AS_ADDRESSED
                    : NOWHERE;
     struct in_addr address = ((const struct sockaddr_in *)destination)->sin_addr;
-    if (address.s_addr == htonl(INADDR_LOOPBACK) ||
-        (holds(&ever_had, address) && !holds(&present, address)))
-        return BY_LOOPBACK;
     if (ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET || holds(&present, address))
-        return AS_ADDRESSED;
+        return FROM_LOOPBACK;
+    if (holds(&ever_had, address))
+        return TO_LOOPBACK;
     return present.count && (reach_limit == SEND_ANYWHERE || holds(&static_peers, address))
                ? AS_ADDRESSED
                : NOWHERE;
 }
 
-/* IP_PKTINFO replaces the socket's own source address, which may be the lost one. */
-static ssize_t send_by_loopback(int fd, const struct msghdr *message, int flags)
+/* IP_PKTINFO replaces the socket's own source address, which may be a lost one. The kernel routes
+ * nothing from 127.0.0.1 to another machine, so it does no harm that `present` may be stale. */
+static ssize_t send_from_loopback(int fd, const struct msghdr *message, int flags, enum route route)
 {
     const struct in_addr loopback = {htonl(INADDR_LOOPBACK)};
     struct sockaddr_in destination = *(const struct sockaddr_in *)message->msg_name;
-    destination.sin_addr = loopback;
+    if (route == TO_LOOPBACK)
+        destination.sin_addr = loopback;
     union {
         struct cmsghdr header;
         char bytes[CMSG_SPACE(sizeof(struct in_pktinfo))];
@@ -137,7 +138,8 @@ static ssize_t send_by_loopback(int fd, const struct msghdr *message, int flags)
     return syscall(SYS_sendmsg, fd, &diverted, flags);
 }
 
-/* Exported, so that it takes the place of the C library's for libddsc. */
+/* Exported, so that it takes the place of the C library's in every library of the process. Only
+ * libddsc gives it an IP address: libzmq uses send(), and libsystemd Unix sockets. */
 __attribute__((visibility("default"), used)) ssize_t sendmsg(int fd, const struct msghdr *message,
                                                              int flags)
 {
@@ -150,8 +152,8 @@ __attribute__((visibility("default"), used)) ssize_t sendmsg(int fd, const struc
     }
     if (route == AS_ADDRESSED)
         return syscall(SYS_sendmsg, fd, message, flags);
-    if (route == BY_LOOPBACK)
-        return send_by_loopback(fd, message, flags);
+    if (route != NOWHERE)
+        return send_from_loopback(fd, message, flags, route);
     ssize_t size = 0;
     for (size_t i = 0; i < message->msg_iovlen; i++)
         size += (ssize_t)message->msg_iov[i].iov_len;
