@@ -45,6 +45,20 @@ static void forward_map(struct robot *robot, int64_t stamp)
     forward(robot, &reading);
 }
 
+static bool awaits_map_name(const struct robot_settings *settings)
+{
+    return settings->map_topic && !settings->has_map;
+}
+
+/* AMCL publishes nothing at rest, so its latched pose is all that there is. */
+static void forward_latched_pose(struct robot *robot)
+{
+    const struct robot_view *view = &robot->view;
+    if (view->kind == POSE_IN_MAP && view->latched && !awaits_map_name(robot->settings))
+        forward(robot,
+                &(struct reading){.kind = READING_POSE, .stamp = view->stamp, .pose = view->pose});
+}
+
 /* Returns the name of its frame. */
 static const char *read_pose(const struct delivery *delivery, struct reading *reading)
 {
@@ -86,7 +100,8 @@ static void take_pose(struct robot *robot, struct reading *reading, const char *
              frame, settings->map_frame);
         return;
     }
-    if ((in_map && settings->map_topic && !settings->has_map) || !forward(robot, reading))
+    bool waits = in_map && awaits_map_name(settings);
+    if (!waits && !forward(robot, reading))
         return;
     if (view->kind == NO_POSE || reading->stamp < view->stamp || strcmp(frame, view->frame_id) != 0)
         view->since = reading->stamp;
@@ -152,11 +167,14 @@ static void map_received(void *context, const struct delivery *delivery)
     char name[sizeof settings->map];
     pthread_mutex_lock(&robot->lock);
     if (map_name_clean(message->data, name, &robot->problems[READING_MAP])) {
-        if (strcmp(name, settings->map) != 0)
+        bool is_first = !settings->has_map;
+        if (!is_first && strcmp(name, settings->map) != 0)
             robot->view.kind = NO_POSE;
         snprintf(settings->map, sizeof settings->map, "%s", name);
         settings->has_map = true;
         forward_map(robot, robot->view.stamp);
+        if (is_first)
+            forward_latched_pose(robot);
     }
     pthread_mutex_unlock(&robot->lock);
 }
@@ -222,11 +240,8 @@ void robot_free(struct robot *robot)
 
 void robot_greet_daemon(struct robot *robot)
 {
-    const struct robot_view *view = &robot->view;
     pthread_mutex_lock(&robot->lock);
-    if (view->kind == POSE_IN_MAP && view->latched)
-        forward(robot,
-                &(struct reading){.kind = READING_POSE, .stamp = view->stamp, .pose = view->pose});
+    forward_latched_pose(robot);
     pthread_mutex_unlock(&robot->lock);
 }
 
@@ -248,7 +263,7 @@ bool robot_check(struct robot *robot, struct error *problem)
     for (int kind = 0; ok && kind < READING_KIND_COUNT; kind++)
         if (*robot->problems[kind].message)
             ok = fail(problem, "%s", robot->problems[kind].message);
-    if (ok && settings->map_topic && !settings->has_map)
+    if (ok && awaits_map_name(settings))
         ok = fail(problem, "poses wait for the map's name on %s", settings->map_topic);
     if (ok && settings->tf && robot->view.kind == NO_POSE)
         ok = fail(problem, "/tf has no recent transforms from '%s' to '%s'", settings->map_frame,

@@ -170,11 +170,16 @@ def test_uncertain_poses_are_not_served(drives):
     assert_withholds(drives.revisit(), POSE_NONE)
 
 
-@pytest.mark.parametrize("last", ["bridge", "daemon"])
+@pytest.mark.parametrize("last", ["bridge", "daemon", "name"])
 def test_the_dock_gets_the_pose_that_amcl_latched_long_ago(drives, last):
     drives.restart_ros(ESTIMATE, latched=True)
     drives.robot.locate("map", 1, 2, 0.5, -600 * SECOND)
-    drives.restart_bridge("--map", "flat")
+    if last == "name":
+        drives.restart_bridge("--map-topic", "floor")
+        status_when(drives.robot.diagnostics, "bridge", lambda status: "name" in status["message"])
+        drives.robot.peer.advertise("/floor", STRING, latched=True)({"data": "flat"})
+    else:
+        drives.restart_bridge("--map", "flat")
     wait_until(lambda: readings(drives.daemon), "the pose")
     if last == "daemon":
         drives.restart_daemon()
