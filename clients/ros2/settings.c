@@ -14,7 +14,7 @@
 static bool set_option(const struct option_spec *option, const char *text, struct error *error)
 {
     if (!text)
-        return fail(error, "must be one value, not a list");
+        return fail(error, "must be one value, not a list or a mapping");
     if (option->text && *text) /* a launch file passes "" for what is not set */
         *option->text = text;
     if (!option->flag)
@@ -89,6 +89,7 @@ int bridge_settings_read(struct bridge_settings *settings, int argc, char **argv
     const char *namespace = getenv("ROS_NAMESPACE"), *map = NULL, *ignored;
     bool version = false;
     const struct option_spec options[] = {
+        {"version", NULL, "show the version", .flag = &version},
         {"namespace", "NAME", "put topics under this namespace (default: ROS_NAMESPACE)",
          .text = &namespace},
         {"image", "TOPIC", "forward this Image or CompressedImage topic to the daemon",
@@ -117,7 +118,6 @@ int bridge_settings_read(struct bridge_settings *settings, int argc, char **argv
          .text = &settings->state},
         {"max-poses", "N", "no effect: a pose stays as long as its keyframe", .text = &ignored},
         ADDRESS_OPTION_SPECS(&settings->address),
-        {"version", NULL, "show the version", .flag = &version},
         {0},
     };
     const struct usage usage = {
@@ -138,9 +138,9 @@ int bridge_settings_read(struct bridge_settings *settings, int argc, char **argv
     if (version)
         return puts(COMMAND " " ROOMD_VERSION) < 0 ? EXIT_FAILED : EXIT_DONE;
 
-    /* The namespace chooses the parameters, so it cannot be one: they start after it. */
+    /* The first two options are no parameters: the namespace chooses which apply. */
     if (!ros_names_set_namespace(&settings->names, namespace ? namespace : "", &error) ||
-        !apply_ros_arguments(settings, &arguments, options + 1, &error) ||
+        !apply_ros_arguments(settings, &arguments, options + 2, &error) ||
         !map_name_clean(map ? map : "", robot->map, &error)) {
         log_line(LOG_ERR, error.message);
         return EXIT_FAILED;

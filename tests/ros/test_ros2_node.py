@@ -44,9 +44,10 @@ def test_each_release_finds_the_node_and_its_topics(start_bridge, start_peer):
 
 FILE = """\
 /**:
-  ros__parameters: {image: everyones, unknown: [1, 2], use_sim_time: false}
+  ros__parameters: {image: everyones, unknown: [1, 2], version: 2, use_sim_time: false}
 other:
   ros__parameters: {image: others}
+---
 fleet:
   "*":
     rooms:
@@ -86,9 +87,11 @@ def test_outputs_are_remapped(start_bridge, start_peer):
     ("-p image:=[a,b]", "", "one value"), ("--params-file nowhere", "", "nowhere"),
     ("--params-file file", "roomd:\n  image: eye\n", "file: line 2"),
     ("--params-file file", "roomd: [\n", "file: line 2"),
+    ("--params-file file", "roomd:\n  ros__parameters:\n    map: K\xfcche\n", "file: line 3"),
+    ("--params-file file", "{}\n---\nroomd: 1\n", "file: line 3"),
     ("--params-file file", "&a {b: *a}", "aliases")])
 def test_bad_arguments_are_named(program, tmp_path, arguments, text, cause):
-    (tmp_path / "file").write_text(text)
+    (tmp_path / "file").write_text(text, "latin-1")
     result = program("roomd-ros2")("--ros-args", *arguments.split(), status=None, cwd=tmp_path,
                                    timeout=60)
     assert result.returncode in (1, 2) and cause in result.stderr

@@ -11,16 +11,24 @@ enum { MAX_FILE_BYTES = 1 << 20 };
 
 #define SECTION_KEY "ros__parameters"
 
-static bool parse(const void *text, size_t size, yaml_document_t *document, struct error *error)
+static bool parser_open(yaml_parser_t *parser, const void *text, size_t size, struct error *error)
 {
-    yaml_parser_t parser;
-    if (!yaml_parser_initialize(&parser))
+    if (!yaml_parser_initialize(parser))
         return fail(error, "out of memory");
-    yaml_parser_set_input_string(&parser, text, size);
-    bool ok = yaml_parser_load(&parser, document) ||
-              fail(error, "line %zu: %s", parser.problem_mark.line + 1, parser.problem);
-    yaml_parser_delete(&parser);
-    return ok;
+    yaml_parser_set_input_string(parser, text, size);
+    return true;
+}
+
+/* After the last document comes one with no root. A bad byte has an offset, but no line. */
+static bool next_document(yaml_parser_t *parser, const uint8_t *text, yaml_document_t *document,
+                          struct error *error)
+{
+    if (yaml_parser_load(parser, document))
+        return true;
+    size_t line = parser->problem_mark.line + 1;
+    for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++)
+        line += text[i] == '\n';
+    return fail(error, "line %zu: %s", line, parser->problem);
 }
 
 static const char *text_of(const yaml_node_t *node)
@@ -37,8 +45,13 @@ static void store(json_t *parameters, const char *name, const yaml_node_t *value
 
 bool parameters_add(json_t *parameters, const char *name, const char *value, struct error *error)
 {
+    yaml_parser_t parser;
     yaml_document_t document;
-    if (!parse(value, strlen(value), &document, error))
+    if (!parser_open(&parser, value, strlen(value), error))
+        return false;
+    bool ok = next_document(&parser, (const uint8_t *)value, &document, error);
+    yaml_parser_delete(&parser);
+    if (!ok)
         return fail(error, "the parameter %s: %s", name, error->message);
     store(parameters, name, yaml_document_get_root_node(&document));
     yaml_document_delete(&document);
@@ -97,6 +110,24 @@ static bool read_mapping(struct reading *reading, const yaml_node_t *mapping, co
     return true;
 }
 
+static bool read_documents(struct reading *reading, const uint8_t *text, size_t size,
+                           struct error *error)
+{
+    yaml_parser_t parser;
+    if (!parser_open(&parser, text, size, error))
+        return false;
+    bool ok = true, more = true;
+    while (ok && more && (ok = next_document(&parser, text, &reading->document, error))) {
+        const yaml_node_t *root = yaml_document_get_root_node(&reading->document);
+        const char *scalar = text_of(root); /* "" in an empty document */
+        more = root;
+        ok = (scalar && !*scalar) || read_mapping(reading, root, "", error);
+        yaml_document_delete(&reading->document);
+    }
+    yaml_parser_delete(&parser);
+    return ok;
+}
+
 bool parameters_add_file(json_t *parameters, const char *path, const struct ros_names *names,
                          struct error *error)
 {
@@ -106,12 +137,7 @@ bool parameters_add_file(json_t *parameters, const char *path, const struct ros_
     uint8_t *text = file_read(path, MAX_FILE_BYTES, &size, error);
     if (!text)
         return false;
-    bool ok = parse(text, size, &reading.document, error);
-    if (ok) {
-        const yaml_node_t *root = yaml_document_get_root_node(&reading.document);
-        ok = !root || read_mapping(&reading, root, "", error);
-        yaml_document_delete(&reading.document);
-    }
+    bool ok = read_documents(&reading, text, size, error);
     free(text);
     return ok || fail(error, "%s: %s", path, error->message);
 }
