@@ -8,6 +8,7 @@ from typing import Any, Dict, List
 
 from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
+from launch.conditions import IfCondition
 from launch_ros.actions import Node
 
 ARGUMENTS = {
@@ -58,7 +59,8 @@ def processes(context: LaunchContext) -> List[Any]:
     values = {name: context.launch_configurations[name] for name in ARGUMENTS}
     given = {name: "" if value == "none" else value for name, value in values.items()}
     robot = given["namespace"].strip("/").replace("/", "-")
-    is_on = {name: value.lower() == "true" for name, value in given.items()}
+    is_on = {name: IfCondition(values[name]).evaluate(context)
+             for name, (default, _) in ARGUMENTS.items() if default in ("true", "false")}
 
     parameters: List[Any] = [{
         **{name: given[name] for name in ("image", "odometry", "map") if given[name]},
