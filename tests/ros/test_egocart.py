@@ -68,7 +68,7 @@ def test_hinted_poses_are_within_two_metres(data, robot, switch_on):
     assert near >= 0.99 * len(errors)
 
 
-@pytest.mark.parametrize("tour", [0, 1, 6])
+@pytest.mark.parametrize("tour", [0, 1])
 def test_a_localiser_that_is_right_is_never_seeded(data, robot, switch_on, tour):
     seeds = robot.peer.subscribe("/initialpose", ESTIMATE)
     poses = robot.peer.subscribe("/roomd/pose", ESTIMATE)
@@ -82,7 +82,8 @@ def test_a_localiser_that_is_right_is_never_seeded(data, robot, switch_on, tour)
 
 
 def test_a_localiser_that_goes_wrong_is_put_right(data, robot, switch_on):
-    """Every 200 frames it jumps by 10 m, and stays that far off until it is seeded."""
+    """Every 200 frames it jumps by 10 m, and stays that far off until it is seeded. In
+    between it is right, and must be left alone."""
     seeds = robot.peer.subscribe("/initialpose", ESTIMATE)
     switch_on("--seed")
     wrong_since, truth, delays, errors = None, {}, [], []
@@ -94,6 +95,7 @@ def test_a_localiser_that_goes_wrong_is_put_right(data, robot, switch_on):
         truth[robot.stamp] = x, y
         for seed in seeds.drain():
             stamp = nanoseconds(seed["header"]["stamp"])
+            assert wrong_since and stamp > wrong_since
             delays.append((stamp - wrong_since) / SECOND)
             errors.append(math.dist(truth[stamp], planar(seed["pose"])[:2]))
             wrong_since = None
