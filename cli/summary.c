@@ -70,9 +70,11 @@ static void print_map(const struct site_map *map)
         return;
     }
     printf(", %d with a pose, and %d landmarks.\n", map->posed_count, quality->landmarks);
-    printf("Camera: %.0f degrees across; turned %.0f to the left and %.0f down.\n",
-           degrees * camera_model_field_of_view(&map->camera), 0 + round(degrees * map->camera.yaw),
-           0 + round(degrees * map->camera.pitch));
+    const struct camera_model *camera = &map->camera;
+    printf("Camera: %.0f degrees across; turned %.0f to the %s and %.0f %s.\n",
+           degrees * camera_model_field_of_view(camera), fabs(degrees * camera->yaw),
+           camera->yaw < 0 ? "right" : "left", fabs(degrees * camera->pitch),
+           camera->pitch < 0 ? "up" : "down");
     printf(
         "Poses and pictures agree to %.2f pixels, and poses are good to %.2f m and %.1f degrees.\n",
         quality->epipolar_error, quality->position_sigma, degrees * quality->heading_sigma);

@@ -67,7 +67,8 @@ def test_rooms_and_poses(match, default_model, drives):
 def test_odometry_with_a_scale_error(match, default_model, store, tmp_path):
     rows = [{**row, **{key: float(row[key]) for key in ("x", "y", "heading")}}
             for row in frames_of(store / "tour1.csv")]
-    mean = match(default_model, write_rows(tmp_path / "wheels.csv", with_odometry(rows, 0.9)))["mean"]
+    tour = write_rows(tmp_path / "wheels.csv", with_odometry(rows, 0.9))
+    mean = match(default_model, tour)["mean"]
     assert mean["within_1m"] >= 0.99 and mean["within_half_m_10deg"] >= 0.93
     assert mean["named"] >= 0.98
 
@@ -83,7 +84,8 @@ def test_a_longer_lens(match, default_model, store, tmp_path):
 def test_no_pose_or_room_in_other_buildings(match, default_model, data):
     tours = data / "tower" / "walk.csv", data / "rtabmap-office" / "tour.csv"
     for tour in match(default_model, *tours, "--fps", 1)["tours"]:
-        assert tour["located"] == 0 and (tour["null_when_untaught"] or tour["null_when_unlabelled"]) == 1
+        assert tour["located"] == 0
+        assert (tour["null_when_untaught"] or tour["null_when_unlabelled"]) == 1
 
 
 def test_floors_of_the_tower_from_single_pictures(train, roomctl, data):

@@ -45,6 +45,6 @@ def redrawn(rows, folder, draw):
     """`draw` turns a frame's number and pixels into other pixels."""
     folder.mkdir()
     for number, row in enumerate(rows):
-        pixels = draw(number, numpy.asarray(Image.open(row["path"]).convert("L"), numpy.float32).copy())
+        pixels = draw(number, numpy.array(Image.open(row["path"]).convert("L"), numpy.float32))
         Image.fromarray(pixels.clip(0, 255).astype("u1")).save(folder / f"{number}.pgm")
     return [{**row, "path": folder / f"{number}.pgm"} for number, row in enumerate(rows)]

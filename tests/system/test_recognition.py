@@ -3,7 +3,6 @@ import json
 import random
 from types import SimpleNamespace
 
-import numpy
 import pytest
 from PIL import Image
 from support.flat import without_poses
