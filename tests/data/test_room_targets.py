@@ -78,7 +78,8 @@ def test_a_longer_lens(match, default_model, store, tmp_path):
         return numpy.asarray(Image.fromarray(pixels).resize((256, 144), box=(37, 14, 219, 117)))
     rows = redrawn(frames_of(store / "tour6.csv")[1000:1600], tmp_path / "zoomed", zoomed)
     mean = match(default_model, write_rows(tmp_path / "zoomed.csv", rows))["mean"]
-    assert mean["named"] >= 0.8 and mean["located_within_1m"] >= 0.9
+    # Poses are a metre or two off for the first 30 s, until the focal length has adapted.
+    assert mean["named"] >= 0.8 and mean["located_within_1m"] >= 0.8 and mean["median_error"] <= 0.3
 
 
 def test_no_pose_or_room_in_other_buildings(match, default_model, data):
