@@ -14,9 +14,12 @@
 #define RIVAL_SHARE 0.75
 #define SAME_PLACE_METRES 3.0
 
-/* So does one whose inliers lie in less than this share of the view: a window or a poster may have
- * copies in rooms that were never taught. */
-#define LEAST_COVERAGE 0.25
+/* What fails to match is evidence against. A look-alike aisle, or the copy of a poster, has as many
+ * inliers as a true place seen from afar. But they cover less of the view, and fewer of the matches
+ * fit. Agreement = coverage × (inliers / matches)² × exp(view distance), since a true place's falls
+ * with the distance. These values of it leave a fix no evidence, and let it prove a new pose. */
+#define CHANCE_AGREEMENT 0.2
+#define PROVING_AGREEMENT 0.6
 enum { COVERAGE_COLUMNS = 8, COVERAGE_ROWS = 6 };
 
 /* Metres of a fix's standard deviation: at a view distance of 1, growing as its square, since
@@ -31,16 +34,17 @@ enum { COVERAGE_COLUMNS = 8, COVERAGE_ROWS = 6 };
 /* A keyframe within this view distance ought to match. */
 #define EXPECTED_VIEW 1.0
 
-/* The focal length is tried this much longer or shorter, at every so many fixes, and kept if that
- * gives this many times the inliers. */
-#define ZOOM_STEP 1.07
-#define ZOOM_GAIN 1.05
-enum { FIXES_BETWEEN_TRIES = 10 };
+/* Standard deviations of the log of the focal length: before any fix; the least, so that it keeps
+ * adapting; and the error that one fix's landmarks share. */
+#define FIRST_ZOOM_SIGMA 0.2
+#define LEAST_ZOOM_SIGMA 0.01
+#define SHARED_ZOOM_SIGMA 0.1
 
 struct finding {
     int inliers; /* 0 if there is no fix */
     double view_distance;
     struct pose_measurement measurement;
+    struct zoom zoom;
 };
 
 struct map_tracker *map_tracker_new(const struct site_map *map, const struct kernels *kernels,
@@ -51,23 +55,30 @@ struct map_tracker *map_tracker_new(const struct site_map *map, const struct ker
         return NULL;
     tracker->map = map;
     map_search_init(&tracker->search, map, kernels, arena);
-    tracker->camera = map->camera;
-    tracker->zoom_step = ZOOM_STEP;
     navigator_init(&tracker->navigator, kernels, &tracker->camera);
     map_tracker_reset(tracker);
     return arena->failed ? NULL : tracker;
 }
 
+static void set_lens(struct map_tracker *tracker, double focal, double zoom_variance)
+{
+    tracker->search.resection.own_lens.focal = tracker->camera.focal = focal;
+    tracker->search.resection.zoom_variance = zoom_variance;
+}
+
 void map_tracker_reset(struct map_tracker *tracker)
 {
+    tracker->camera = tracker->map->camera;
+    set_lens(tracker, tracker->camera.focal, FIRST_ZOOM_SIGMA * FIRST_ZOOM_SIGMA);
     navigator_reset(&tracker->navigator);
     tracker->search.match_count = 0;
     tracker->verification = (struct verification){0};
     tracker->followed = -1;
 }
 
-/* Of the grid's cells that have keypoints, the share that have an inlier. */
-static double coverage_of(const struct resection *resection, const struct keypoints *keypoints)
+/* Coverage is the share, of the grid's cells that have keypoints, that have an inlier. */
+static double agreement_of(const struct resection *resection, const struct keypoints *keypoints,
+                           double view_distance)
 {
     uint64_t cells[MAX_KEYPOINTS] = {0}, occupied = 0, covered = 0;
     for (int k = 0; k < keypoint_count(keypoints); k++) {
@@ -77,10 +88,14 @@ static double coverage_of(const struct resection *resection, const struct keypoi
         cells[k] = UINT64_C(1) << cell;
         occupied |= cells[k];
     }
+    double share = 0;
     for (int i = 0; i < resection->count; i++)
-        if (resection->items[i].is_inlier)
+        if (resection->items[i].is_inlier) {
             covered |= cells[resection->items[i].now];
-    return (double)__builtin_popcountll(covered) / __builtin_popcountll(occupied);
+            share += 1.0 / resection->count;
+        }
+    const double coverage = (double)__builtin_popcountll(covered) / __builtin_popcountll(occupied);
+    return coverage * share * share * exp(view_distance);
 }
 
 /* `rival` is the share of the inliers that the best other place had. */
@@ -99,34 +114,31 @@ static struct finding fix_near(struct map_tracker *tracker, const struct keypoin
                     WEAK_FIX_SIGMA * weakness * weakness),
               0);
     const double chance = fmax(CONFIRMING_INLIERS, fix.landmarks * rival / RIVAL_SHARE);
+    const double agreement =
+        agreement_of(&tracker->search.resection, keypoints, finding.view_distance);
     finding.inliers = fix.landmarks;
+    finding.zoom = fix.zoom;
     finding.measurement = (struct pose_measurement){
         .map = map->names[name],
         .pose = fix.pose,
         .map_error = {map->quality.position_sigma, map->quality.heading_sigma},
         .is_repeated = tracker->navigator.is_parked,
-        .evidence = (fix.landmarks - chance) / (PROVING_INLIERS - CONFIRMING_INLIERS)};
-    if (coverage_of(&tracker->search.resection, keypoints) < LEAST_COVERAGE)
-        finding.measurement.evidence = fmin(finding.measurement.evidence, 0);
+        .evidence =
+            fmin((fix.landmarks - chance) / (PROVING_INLIERS - CONFIRMING_INLIERS),
+                 log(agreement / CHANCE_AGREEMENT) / log(PROVING_AGREEMENT / CHANCE_AGREEMENT))};
     return finding;
 }
 
-/* Another robot's lens may be longer or shorter than the teacher's, which a fix would mistake for
- * standing nearer or further. So the focal length climbs to where most landmarks fit. */
-static void try_zoom(struct map_tracker *tracker, const struct keypoints *keypoints, int name,
-                     struct pose guess)
+/* Another robot's lens may be longer or shorter than the teacher's, which would pass for standing
+ * nearer or further. So each fix solves for the zoom too, with what earlier ones found as its
+ * prior. This is that Kalman update again, with the shared error added to the measurement's
+ * variance. */
+static void learn_zoom(struct map_tracker *tracker, struct zoom found)
 {
-    struct map_search *search = &tracker->search;
-    const int own = map_search_near(search, keypoints, name, guess, &(double){0}).landmarks;
-    search->resection.own_lens.focal = tracker->camera.focal * tracker->zoom_step;
-    const int tried = map_search_near(search, keypoints, name, guess, &(double){0}).landmarks;
-    if (tried >= SURE_INLIERS && tried > ZOOM_GAIN * own) {
-        tracker->camera.focal *= tracker->zoom_step;
-    } else {
-        tracker->zoom_step = 1 / tracker->zoom_step;
-        tracker->fixes_to_next_try = FIXES_BETWEEN_TRIES;
-    }
-    search->resection.own_lens.focal = tracker->camera.focal;
+    const double prior = tracker->search.resection.zoom_variance, gain = 1 - found.variance / prior;
+    const double trust = 1 / (1 + gain * SHARED_ZOOM_SIGMA * SHARED_ZOOM_SIGMA / prior);
+    set_lens(tracker, tracker->camera.focal * exp(trust * found.mean),
+             fmax((1 - trust * gain) * prior, LEAST_ZOOM_SIGMA * LEAST_ZOOM_SIGMA));
 }
 
 static bool is_elsewhere(const struct map_keyframe *a, const struct map_keyframe *b)
@@ -184,8 +196,6 @@ void map_tracker_step(struct map_tracker *tracker, const struct sighting *sighti
     tracker->verification = (struct verification){0};
     if (sighting->usable && is_located) {
         const int name = site_map_name_index(tracker->map, navigator->filter.believed.map);
-        if (--tracker->fixes_to_next_try < 0)
-            try_zoom(tracker, keypoints, name, predicted.mean);
         finding = fix_near(tracker, keypoints, name, predicted.mean, 0);
     }
     const bool expected = finding.view_distance < EXPECTED_VIEW;
@@ -203,5 +213,7 @@ void map_tracker_step(struct map_tracker *tracker, const struct sighting *sighti
                 navigator->solved = &tracker->search.resection;
         }
     }
+    if (finding.inliers >= SURE_INLIERS && !navigator->is_parked)
+        learn_zoom(tracker, finding.zoom);
     navigator_end(navigator, finding.inliers ? &finding.measurement : NULL, expected, location);
 }

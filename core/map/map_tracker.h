@@ -10,8 +10,6 @@ struct map_tracker {
     struct map_search search;
     struct navigator navigator;
     struct camera_model camera; /* the map's, with the focal length of the lens that is in use */
-    double zoom_step;           /* the factor to try it with next */
-    int fixes_to_next_try;
     struct verification verification; /* of the best match of this frame's search, if it had one */
     int keypoint_count;               /* of this frame */
     int followed;                     /* the keyframe that the last search matched best, or -1 */

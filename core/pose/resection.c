@@ -6,16 +6,25 @@
 #include <math.h>
 #include <string.h>
 
-enum unknown { X, Y, HEADING, TILT_X, TILT_Y, UNKNOWNS };
+enum unknown { X, Y, HEADING, TILT_X, TILT_Y, ZOOM, UNKNOWNS };
 
 #define KEYPOINT_SIGMA (1.0f / VIEW_WIDTH) /* image widths */
 #define TILT_SIGMA 0.03                    /* radians: a robot rocks, and floors are not level */
+#define KNOWN_ZOOM_VARIANCE 1e-12
 #define INLIER_CHI2 9.0f
 
 /* Graduated non-convexity: at first a residual may be as large as a wrong pose explains, this many
  * metres off, and so outliers are shed step by step. */
 static const float SLACKS[] = {0.6f, 0.25f, 0.1f, 0.04f, 0.015f, 0, 0};
 #define FARTHEST_INVERSE_DEPTH 0.15f /* stands for the heading's error in that slack */
+
+/* The unknowns, as each residual needs them. */
+struct estimate {
+    float x, y, cosine, sine, tilt_x, tilt_y;
+    float stretch;       /* exp(zoom) - 1 */
+    struct vector3 axis; /* the optical one, in the robot's axes */
+    struct vector3 world_axis;
+};
 
 struct normal_equations {
     float hessian[UNKNOWNS][UNKNOWNS], gradient[UNKNOWNS];
@@ -31,6 +40,7 @@ void resection_start(struct resection *resection, const struct camera_model *cam
 {
     resection->camera = camera;
     resection->own_lens = resection->lens = unprojection_of(camera);
+    resection->zoom_variance = KNOWN_ZOOM_VARIANCE;
     resection->count = 0;
 }
 
@@ -79,14 +89,19 @@ double resection_guess_heading(const struct resection *resection)
 
 /* The residual r is the predicted direction in the tangent plane (e1, e2) of the seen bearing. With
  * g = ∂r/∂ρ its covariance is σ² I + var(ρ) g gᵀ, whose inverse is (I - κ g gᵀ) / σ². */
-static void add_residual(struct correspondence *item, const float *state, float cosine, float sine,
-                         float sigma, struct normal_equations *sums)
+static void add_residual(struct correspondence *item, const struct estimate *at, float sigma,
+                         struct normal_equations *sums)
 {
-    const struct vector3 seen = vector3_turn(item->to, cosine, sine, state[TILT_X], state[TILT_Y]);
+    /* A longer lens stretches each ray along the optical axis. */
+    const float added = at->stretch * vector3_dot(item->to, at->axis);
+    const struct vector3 to =
+        unit((struct vector3){item->to.x + added * at->axis.x, item->to.y + added * at->axis.y,
+                              item->to.z + added * at->axis.z});
+    const struct vector3 seen = vector3_turn(to, at->cosine, at->sine, at->tilt_x, at->tilt_y);
     const struct vector3 e1 = unit((struct vector3){-seen.y, seen.x, 1e-6f});
     const struct vector3 e2 = vector3_cross(seen, e1);
     const float rho = item->posterior.mean;
-    const struct vector3 base = {item->origin_x - state[X], item->origin_y - state[Y], 0};
+    const struct vector3 base = {item->origin_x - at->x, item->origin_y - at->y, 0};
     const struct vector3 ray = {item->from.x + rho * base.x, item->from.y + rho * base.y,
                                 item->from.z};
     const float depth = vector3_dot(ray, seen), scale = 1 / MAX(depth, 0.1f);
@@ -107,8 +122,19 @@ static void add_residual(struct correspondence *item, const float *state, float 
     item->is_inlier = depth > 0.1f && chi2 < INLIER_CHI2;
     const float softness = 1 + chi2 / INLIER_CHI2; /* Geman-McClure */
     const float weight = depth > 0.1f ? 1 / (softness * softness * sigma * sigma) : 0;
-    const float j1[UNKNOWNS] = {-rho * scale * e1.x, -rho * scale * e1.y, -e2.z, -e2.x, -e2.y};
-    const float j2[UNKNOWNS] = {-rho * scale * e2.x, -rho * scale * e2.y, e1.z, e1.x, e1.y};
+    const float axial = vector3_dot(to, at->axis);
+    const float j1[UNKNOWNS] = {-rho * scale * e1.x,
+                                -rho * scale * e1.y,
+                                -e2.z,
+                                -e2.x,
+                                -e2.y,
+                                -axial * vector3_dot(e1, at->world_axis)};
+    const float j2[UNKNOWNS] = {-rho * scale * e2.x,
+                                -rho * scale * e2.y,
+                                e1.z,
+                                e1.x,
+                                e1.y,
+                                -axial * vector3_dot(e2, at->world_axis)};
     for (int i = 0; i < UNKNOWNS; i++) {
         const float projected = kappa * (g1 * j1[i] + g2 * j2[i]);
         const float w1 = weight * (j1[i] - projected * g1), w2 = weight * (j2[i] - projected * g2);
@@ -121,15 +147,21 @@ static void add_residual(struct correspondence *item, const float *state, float 
 static struct normal_equations linearise(struct resection *resection, const double *state,
                                          float slack)
 {
-    const float narrow[UNKNOWNS] = {state[X], state[Y], state[HEADING], state[TILT_X],
-                                    state[TILT_Y]};
-    const float cosine = cos(state[HEADING]), sine = sin(state[HEADING]);
+    struct estimate at = {.x = state[X],
+                          .y = state[Y],
+                          .cosine = cos(state[HEADING]),
+                          .sine = sin(state[HEADING]),
+                          .tilt_x = state[TILT_X],
+                          .tilt_y = state[TILT_Y],
+                          .stretch = expm1(state[ZOOM]),
+                          .axis = resection->own_lens.forward};
+    at.world_axis = vector3_turn(at.axis, at.cosine, at.sine, at.tilt_x, at.tilt_y);
     const float sigma = KEYPOINT_SIGMA / resection->lens.focal;
     struct normal_equations sums = {0};
     for (int i = 0; i < resection->count; i++) {
         struct correspondence *item = &resection->items[i];
         const float allowed = slack * MAX(item->depth.mean, FARTHEST_INVERSE_DEPTH) / 3;
-        add_residual(item, narrow, cosine, sine, sigma + allowed, &sums);
+        add_residual(item, &at, sigma + allowed, &sums);
     }
     return sums;
 }
@@ -160,6 +192,7 @@ struct fix resection_solve(struct resection *resection, const struct uncertain_p
     for (int i = 0; i < 3; i++)
         memcpy(information[i], centre.covariance[i], sizeof centre.covariance[i]);
     information[TILT_X][TILT_X] = information[TILT_Y][TILT_Y] = 1 / (TILT_SIGMA * TILT_SIGMA);
+    information[ZOOM][ZOOM] = 1 / resection->zoom_variance;
     const double start[UNKNOWNS] = {centre.mean.x - resection->anchor.x,
                                     centre.mean.y - resection->anchor.y, centre.mean.heading};
     double state[UNKNOWNS], moved[UNKNOWNS] = {0};
@@ -189,7 +222,8 @@ struct fix resection_solve(struct resection *resection, const struct uncertain_p
     for (int i = 0; i < 3; i++)
         memcpy(centre.covariance[i], covariance[i], sizeof centre.covariance[i]);
     struct fix fix = {.pose = uncertain_compose(
-                          &centre, &(struct uncertain_pose){.mean = {-camera->x, -camera->y, 0}})};
+                          &centre, &(struct uncertain_pose){.mean = {-camera->x, -camera->y, 0}}),
+                      .zoom = {state[ZOOM], covariance[ZOOM][ZOOM]}};
     count_inliers(resection, &fix);
     return fix;
 }

@@ -49,8 +49,9 @@ static inline struct inverse_depth correspondence_depth_now(const struct corresp
 struct resection {
     const struct camera_model *camera;
     struct unprojection lens,
-        own_lens;       /* the keyframes', and the camera's own: alike at the start */
-    struct pose anchor; /* the first keyframe's centre: floats hold only offsets from it */
+        own_lens;         /* the keyframes', and the camera's own: alike at the start */
+    double zoom_variance; /* of the prior; at the start the lens is taken to be known */
+    struct pose anchor;   /* the first keyframe's centre: floats hold only offsets from it */
     int count;
     struct correspondence items[MAX_CORRESPONDENCES];
 };
@@ -62,10 +63,16 @@ struct posed_view {
     const struct inverse_depth *depths; /* of each keypoint; NULL if none is known */
 };
 
+/* The log of the factor by which the camera's own lens is longer than `own_lens`. */
+struct zoom {
+    double mean, variance;
+};
+
 struct fix {
     struct uncertain_pose pose; /* the robot's */
     int inliers;                /* distinct keypoints of the camera's own view */
     int landmarks;              /* those with a known depth, which alone give a scale */
+    struct zoom zoom;
 };
 
 void resection_start(struct resection *resection, const struct camera_model *camera);
@@ -77,8 +84,8 @@ void resection_add(struct resection *resection, const struct posed_view *then,
 /* The heading at which most bearings agree, as they would if every landmark were far away. */
 double resection_guess_heading(const struct resection *resection);
 
-/* Robust Gauss-Newton from the prior's mean, for x, y, heading and a small tilt. The fix includes
- * the prior. It has no inliers if the solver failed. */
+/* Robust Gauss-Newton from the prior's mean, for x, y, heading, a small tilt and the zoom. The fix
+ * includes the prior. It has no inliers if the solver failed. */
 struct fix resection_solve(struct resection *resection, const struct uncertain_pose *prior);
 
 /* The same with a prior so weak that the fix owes nothing to the guess. */

@@ -78,8 +78,15 @@ def test_a_longer_lens(match, default_model, store, tmp_path):
         return numpy.asarray(Image.fromarray(pixels).resize((256, 144), box=(37, 14, 219, 117)))
     rows = redrawn(frames_of(store / "tour6.csv")[1000:1600], tmp_path / "zoomed", zoomed)
     mean = match(default_model, write_rows(tmp_path / "zoomed.csv", rows))["mean"]
-    # Poses are a metre or two off for the first 30 s, until the focal length has adapted.
-    assert mean["named"] >= 0.8 and mean["located_within_1m"] >= 0.8 and mean["median_error"] <= 0.3
+    assert mean["named"] >= 0.8 and mean["located"] >= 0.75
+    assert mean["located_within_1m"] >= 0.98 and mean["median_error"] <= 0.3
+
+
+def test_aisles_that_were_not_taught_are_not_taken_for_their_like(train, match, store):
+    """Tour 6 leaves out many of the aisles and directions that the others drive."""
+    tours = [store / f"tour{number}.csv" for number in (0, 1, 4)]
+    for tour in match(train(store / "tour6.csv"), *tours)["tours"]:
+        assert tour["located"] >= 0.5 and tour["located_within_2m"] >= 0.99
 
 
 def test_no_pose_or_room_in_other_buildings(match, default_model, data):

@@ -54,6 +54,18 @@ def test_another_drive_is_located(replay, flat):
     assert found["median_error"] < 0.15 and found["inside_ellipse"] > 0.9
 
 
+@pytest.mark.parametrize("zoom", [1.15, 1.4])
+@pytest.mark.parametrize("start", [20, 120, 220])
+def test_another_lens_is_not_taken_for_another_place(replay, flat, tmp_path, zoom, start):
+    def zoomed(_, pixels):
+        picture, margin = Image.fromarray(pixels), (1 - 1 / zoom) / 2
+        box = numpy.outer([margin, 1 - margin], picture.size).ravel()
+        return numpy.asarray(picture.resize(picture.size, box=tuple(box)))
+    rows = redrawn(flat.taught[start:start + 30], tmp_path / "zoomed", zoomed)
+    missed = errors(replay(rows)["pose"], rows)
+    assert numpy.median(missed) < 0.15
+
+
 @pytest.mark.parametrize("sensors", [list, with_odometry])
 def test_a_kidnapped_robot_is_found_again(replay, flat, sensors):
     rows = sensors(flat.taught[20:50] + flat.taught[200:230] + flat.taught[100:130])
