@@ -249,6 +249,7 @@ void robot_view(struct robot *robot, struct robot_view *view)
 {
     pthread_mutex_lock(&robot->lock);
     *view = robot->view;
+    view->base_is_missing = robot->settings->tf && !transforms_name_base(robot->transforms);
     memcpy(view->map, robot->settings->map, sizeof view->map);
     pthread_mutex_unlock(&robot->lock);
 }

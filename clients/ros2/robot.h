@@ -34,6 +34,7 @@ struct robot_view {
     int64_t stamp;
     int64_t since; /* the first stamp after the source last started, or changed its frame or map */
     bool latched;  /* the pose stands until the next */
+    bool base_is_missing; /* from /tf, so that a localiser's pose could not be seen there */
 
     int64_t odometry_forwarded, poses_forwarded;
 };

@@ -73,6 +73,14 @@ void transforms_add(struct transforms *transforms,
     link->transform = transform->transform;
 }
 
+bool transforms_name_base(const struct transforms *transforms)
+{
+    for (int i = 0; i < transforms->count; i++)
+        if (!strcmp(transforms->links[i].parent, transforms->base_frame))
+            return true;
+    return find(transforms, transforms->base_frame) >= 0;
+}
+
 /* The Hamilton product. */
 static quaternion multiply(quaternion a, quaternion b)
 {

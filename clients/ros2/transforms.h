@@ -17,5 +17,8 @@ void transforms_free(struct transforms *transforms);
 void transforms_add(struct transforms *transforms,
                     const ROS(geometry_msgs, TransformStamped) * transform, bool is_static);
 
+/* Whether any transform has named the base frame. */
+bool transforms_name_base(const struct transforms *transforms);
+
 /* False if no chain joins the two frames, or a link of it has stopped being published. */
 bool transforms_pose(const struct transforms *transforms, struct pose *pose, int64_t *stamp);

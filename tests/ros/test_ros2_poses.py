@@ -297,3 +297,18 @@ def test_a_localiser_with_no_pose_is_seeded_once_if_asked(drives, arguments):
         assert planar(seed["pose"])[:2] == pytest.approx(
             drives.truth[nanoseconds(seed["header"]["stamp"])][:2], abs=0.5)
     assert not seeds.drain()
+
+
+@pytest.mark.parametrize("parent, child, count", [
+    ("odom", "base_link", 1), ("base_link", "laser", 1), ("map", "base_footprint", 0)])
+def test_only_a_localiser_that_tf_would_show_is_seeded(drives, parent, child, count):
+    drives.start_bridge("--image", "image", "--tf", "--seed")
+    drives.restart_ros(None)
+    robot = drives.robot
+    seeds = robot.peer.subscribe("/initialpose", ESTIMATE)
+    publish = robot.peer.advertise("/tf", TRANSFORMS)
+    robot.connect(DARK)
+    for number in range(150):
+        publish({"transforms": [transform(robot.stamp, parent, child, *drives.pose_at(number))]})
+        drives.drive([number])
+    assert len(seeds.drain()) == count
