@@ -31,19 +31,13 @@ static bool has_jumped(const struct trail *trail, const struct reading *reading)
                                (double)(reading->stamp - last->stamp) / NANOSECONDS_PER_SECOND));
 }
 
-static bool is_origin(struct pose pose)
-{
-    return pose.x == 0 && pose.y == 0 && pose.heading == 0;
-}
-
-/* A driver that restarts is silent for long enough to have driven anywhere, or starts at zero. */
+/* A driver that restarts is silent for long enough to have driven anywhere. */
 static void add_odometry(struct robot *robot, const struct reading *reading)
 {
     const struct trail_point *last = trail_newest(&robot->odometry);
     if (!last)
         robot->odometry_since = MIN(reading->stamp, robot->standing_since);
     else if (has_jumped(&robot->odometry, reading) ||
-             (is_origin(reading->pose.mean) && !is_origin(last->pose.mean)) ||
              (!trail_point_holds(last, reading->stamp) &&
               odometry_has_reset(last->pose.mean, reading->pose.mean, 0)))
         robot->odometry_epoch++;

@@ -11,12 +11,13 @@ def test_odometry_carries_over_no_reset_cut_or_recording(tours, tmp_path):
             "1,0,0,0": 3,  # another, on the spot
             "6,9,0,0": 3,  # a pause in which it could have driven there
             "20,,,": 0, "20.2,9,0,0": 4,  # a cut
-            "3,9,0,0": 5}
+            "3,0.5,0,0": 5,
+            "3.2,0,0,0": 6, "3.4,0,0,0": 6}  # a reset near the origin
     path = tmp_path / "t.csv"
     path.write_text("path,time,odom_x,odom_y,odom_heading,map\n"
                     + "".join(f"a.png,{row}, Ku\u0308che  2\n" for row in rows))
     tour = tours.open(path, path)
-    assert tour.epoch[:11] == [*rows.values(), 6]
+    assert tour.epoch[:13] == [*rows.values(), 7]
     assert tour.odometry[:3] == [[5, 0, 3.1], [5.5, 0, -3.1], None]
     assert set(tour.map) == {"Küche 2"}
 
