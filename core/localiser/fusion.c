@@ -22,14 +22,18 @@
 
 /* The taught share is a running mean over this long, and starts at 1/2 with the weight of that. */
 #define SHARE_SECONDS 300.0f
-#define SHARE_POWER 3.5f
 #define FIRST_SHARE_SECONDS 10.0f
+
+/* A view that the map does not verify is of a taught room with the probability share^power. The
+ * power is lower if the room filter knows the view. */
+#define SHARE_POWER 2.5f
+#define KNOWN_SHARE_POWER 1.5f
 
 /* How often `best` is right when a verified keyframe is of that room, or a pose is well within it.
  */
 #define VERIFIED_CONFIDENCE 0.93f
 #define POSED_CONFIDENCE 0.99f
-#define UNVERIFIED_CONFIDENCE 0.75f
+#define UNVERIFIED_CONFIDENCE 0.6f
 
 /* For one picture: P(room) ∝ (votes + 6)^5 (the filter's probability + 0.05)^0.2. */
 #define VOTE_FLOOR 6.0f
@@ -119,7 +123,8 @@ void fusion_step(struct fusion *fusion, const struct room_evidence *evidence,
     /* Where the building is mostly taught, an unverified view is mostly a taught room from a new
      * side. */
     fusion->has_left = fusion->log_odds <= 0 && (fusion->has_left || evidence->by_pose);
-    const float unverified = fusion->has_left ? 0 : powf(fusion->taught_share, SHARE_POWER);
+    const float power = decision->known ? KNOWN_SHARE_POWER : SHARE_POWER;
+    const float unverified = fusion->has_left ? 0 : powf(fusion->taught_share, power);
     conclude(fusion->log_odds, if_taught, unverified * if_taught, decision);
     decision->known &= is_vouched;
 }
