@@ -23,6 +23,7 @@ void builder_begin(struct builder *builder, int recording)
 void builder_cut(struct builder *builder)
 {
     builder->after_cut = true;
+    builder->odometry.has_odometry = false;
     builder->thinner = thinner_at(builder->fps);
 }
 
@@ -47,15 +48,12 @@ bool builder_offer(struct builder *builder, double seconds)
     return thinner_keeps(&builder->thinner, seconds);
 }
 
-/* Odometry carries over neither a cut nor a reset. */
-static void set_odometry_epoch(struct builder *builder, struct frame *frame)
+void builder_set_odometry_epoch(struct builder *builder, struct frame *frame)
 {
-    const struct tour *tour = builder->tour;
     struct frame *last = &builder->odometry;
-    if (tour->frame_count && frame_is_cut(&tour->frames[tour->frame_count - 1], frame))
-        last->has_odometry = false;
     if (!frame->has_odometry)
         return;
+    frame->seconds = builder->last_seconds;
     frame->odometry_epoch =
         last->odometry_epoch +
         (!last->has_odometry ||
@@ -81,7 +79,6 @@ bool builder_add(struct builder *builder, struct frame frame, struct origin orig
     frame.seconds = builder->last_seconds;
     frame.follows_cut = builder->after_cut;
     frame.pose.heading = frame.has_pose ? frame.pose.heading : NAN;
-    set_odometry_epoch(builder, &frame);
     builder->after_cut = false;
     tour->files->origins[tour->frame_count] = origin;
     tour->frames[tour->frame_count++] = frame;

@@ -58,6 +58,9 @@ void builder_finish(struct builder *builder);
 
 /* Offers the next frame, with its own time or NAN. True if it is to be added. */
 bool builder_offer(struct builder *builder, double seconds);
+/* For the frame last offered, kept or not, since a reset may show in only one. Odometry carries
+ * over neither a cut nor a reset. */
+void builder_set_odometry_epoch(struct builder *builder, struct frame *frame);
 /* Adds the frame last offered. Of `frame`, only the room and what the robot says are read. */
 bool builder_add(struct builder *builder, struct frame frame, struct origin origin,
                  struct error *error);

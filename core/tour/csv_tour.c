@@ -125,7 +125,9 @@ static bool read_row(struct csv_tour *tour, int row, struct error *error)
     if (!read_pose(table, row, X, &frame.pose, &frame.has_pose, error) ||
         !read_pose(table, row, ODOM_X, &frame.odometry, &frame.has_odometry, error))
         return false;
-    if (!builder_offer(tour->builder, tour->seconds[row]))
+    const bool is_kept = builder_offer(tour->builder, tour->seconds[row]);
+    builder_set_odometry_epoch(tour->builder, &frame);
+    if (!is_kept)
         return true;
     const char *path = table_text(table, row, PATH), *room = table_text(table, row, ROOM);
     struct origin origin = {.list = tour->path, .line = table_line(table, row)};

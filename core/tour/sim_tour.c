@@ -47,6 +47,7 @@ bool read_sim_tour(struct builder *builder, const char *name, struct error *erro
             frame.odometry = pose_compose(frame.odometry, sim_wheel_motion(drive->sim, number));
         struct origin origin = {.clip = &drive->clip, .position = number, .number = number};
         builder_offer(builder, NAN);
+        builder_set_odometry_epoch(builder, &frame);
         if (!builder_room(builder, sim_room_name(frame.pose), name, &frame.room, error) ||
             !builder_add(builder, frame, origin, error))
             return false;

@@ -1,5 +1,6 @@
 """Odometry and maps in tours, and the simulator's wheels."""
 import numpy as np
+import pytest
 
 from tours import make_images
 
@@ -20,6 +21,17 @@ def test_odometry_carries_over_no_reset_cut_or_recording(tours, tmp_path):
     assert tour.epoch[:13] == [*rows.values(), 7]
     assert tour.odometry[:3] == [[5, 0, 3.1], [5.5, 0, -3.1], None]
     assert set(tour.map) == {"Küche 2"}
+
+
+@pytest.mark.parametrize("reset", range(30, 36))
+def test_a_reset_shows_whichever_rows_are_thinned_out(tours, tmp_path, reset):
+    make_images(tmp_path, "a.png")
+    path = tmp_path / "t.csv"
+    path.write_text("path,time,odom_x,odom_y,odom_heading\n" + "".join(
+        f"a.png,{row / 30},{row % reset / 100},0,0\n" for row in range(60)))
+    tour = tours.open(path)
+    assert tour.epoch == [1 + (number >= reset) for number in tour.number]
+    assert len(tour.number) == 10
 
 
 def test_partial_odometry_and_a_long_map_name_are_refused(tours, tmp_path):
