@@ -60,7 +60,7 @@ static void consider_seeding(struct location_topics *topics, int64_t stamp,
         fail(&topics->problem, "no seeding: --pose is in the frame '%s', not '%s'", robot->frame_id,
              topics->map_frame);
     else if (robot->base_is_missing)
-        fail(&topics->problem, "no seeding: no transform on /tf names the --base-frame");
+        fail(&topics->problem, "no seeding: no transform on /tf names the frame of --base-frame");
     bool stale = robot->kind == POSE_IN_MAP && !robot->latched &&
                  llabs(stamp - robot->stamp) > MAX_LOCALISER_AGE;
     if (*topics->problem.message || stale ||

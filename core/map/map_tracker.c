@@ -17,7 +17,7 @@
 /* What fails to match is evidence against. A look-alike aisle, or the copy of a poster, has as many
  * inliers as a true place seen from afar. But they cover less of the view, and fewer of the matches
  * fit. Agreement = coverage × (inliers / matches)² × exp(view distance), since a true place's falls
- * with the distance. These values of it leave a fix no evidence, and let it prove a new pose. */
+ * with the distance. The first value is no evidence, and the second proves a new pose. */
 #define CHANCE_AGREEMENT 0.2
 #define PROVING_AGREEMENT 0.6
 enum { COVERAGE_COLUMNS = 8, COVERAGE_ROWS = 6 };
@@ -98,6 +98,11 @@ static double agreement_of(const struct resection *resection, const struct keypo
     return coverage * share * share * exp(view_distance);
 }
 
+static bool is_same_view(const struct navigator *navigator)
+{
+    return navigator->is_parked || navigator->sighting->motion == MOTION_NONE;
+}
+
 /* `rival` is the share of the inliers that the best other place had. */
 static struct finding fix_near(struct map_tracker *tracker, const struct keypoints *keypoints,
                                int name, struct pose guess, double rival)
@@ -122,7 +127,7 @@ static struct finding fix_near(struct map_tracker *tracker, const struct keypoin
         .map = map->names[name],
         .pose = fix.pose,
         .map_error = {map->quality.position_sigma, map->quality.heading_sigma},
-        .is_repeated = tracker->navigator.is_parked,
+        .is_repeated = is_same_view(&tracker->navigator),
         .evidence =
             fmin((fix.landmarks - chance) / (PROVING_INLIERS - CONFIRMING_INLIERS),
                  log(agreement / CHANCE_AGREEMENT) / log(PROVING_AGREEMENT / CHANCE_AGREEMENT))};
@@ -131,7 +136,7 @@ static struct finding fix_near(struct map_tracker *tracker, const struct keypoin
 
 /* Another robot's lens may be longer or shorter than the teacher's, which would pass for standing
  * nearer or further. So each fix solves for the zoom too, with what earlier ones found as its
- * prior. This is that Kalman update again, with the shared error added to the measurement's
+ * prior. This is a Kalman update with the shared error added to the measurement's
  * variance. */
 static void learn_zoom(struct map_tracker *tracker, struct zoom found)
 {
@@ -213,7 +218,7 @@ void map_tracker_step(struct map_tracker *tracker, const struct sighting *sighti
                 navigator->solved = &tracker->search.resection;
         }
     }
-    if (finding.inliers >= SURE_INLIERS && !navigator->is_parked)
+    if (finding.measurement.evidence >= 1 && !finding.measurement.is_repeated)
         learn_zoom(tracker, finding.zoom);
     navigator_end(navigator, finding.inliers ? &finding.measurement : NULL, expected, location);
 }

@@ -93,8 +93,9 @@ static void challenge(struct pose_filter *filter, const struct pose_measurement 
         snprintf(challenger->map, sizeof challenger->map, "%s", measurement->map);
         add_map_error(challenger->pose.covariance, measurement->map_error, SHARE_OF_MAP_ERROR);
     }
-    challenger->evidence =
-        fmin(measurement->evidence, 1) + (measurement->is_repeated ? 0 : challenger->evidence);
+    const double evidence = fmin(measurement->evidence, 1);
+    challenger->evidence = measurement->is_repeated ? fmax(challenger->evidence, evidence)
+                                                    : challenger->evidence + evidence;
     challenger->exists = challenger->evidence > 0;
 }
 

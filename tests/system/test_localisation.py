@@ -119,6 +119,14 @@ def test_a_taught_window_in_an_untaught_room_gives_no_pose(train, replay, flat):
         assert missed[:40].max() < 0.3 and missed[numpy.isfinite(missed)].max() < 1
 
 
+def test_one_view_proves_no_more_for_being_seen_again(replay, flat):
+    rows = [{**row, "time": 20 * place + look / 5}
+            for place, row in enumerate(flat.other[::4]) for look in range(4)]
+    located = numpy.isfinite(errors(replay(rows)["pose"], rows)).reshape(-1, 4)
+    assert 0.3 < located[:, 0].mean() < 1
+    assert (located[:, 0] == located[:, -1]).all()
+
+
 def test_a_parked_robot_that_is_carried_back_keeps_no_pose(replay, flat, tmp_path):
     away = redrawn(flat.taught[:1], tmp_path / "away", elsewhere)
     poses = replay(away * 15 + flat.taught[40:41] * 20 + away * 5)["pose"]
