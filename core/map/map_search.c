@@ -55,6 +55,7 @@ struct fix map_search_near(struct map_search *search, const struct keypoints *ke
         best[rank].distance = distance;
     }
     *nearest = best[0].distance;
+    search->resection.zoom_variance = search->zoom_variance;
     search->resection.count = 0;
     for (int rank = 0; rank < NEAR_KEYFRAMES && best[rank].distance < FARTHEST_VIEW &&
                        search->resection.count < ENOUGH_MATCHES * MAX(rank, 1);
@@ -67,6 +68,7 @@ struct fix map_search_from(struct map_search *search, const struct keypoints *ke
                            int keyframe)
 {
     struct pose guess = search->map->keyframes[keyframe].pose;
+    search->resection.zoom_variance = 0; /* from so rough a guess, a free zoom leads astray */
     search->resection.count = 0;
     add_keyframe(search, keypoints, keyframe);
     guess.heading = resection_guess_heading(&search->resection);

@@ -17,6 +17,7 @@ struct map_search {
     const struct kernels *kernels;
     struct embedding_search embeddings;
     float weights[UINT8_MAX + 1]; /* of a vote, by Hamming distance */
+    double zoom_variance;         /* how little is known of the camera's own lens */
     struct resection resection;   /* of the last fix */
 
     /* Of the last map_search_anywhere(), by falling votes. */

@@ -14,12 +14,16 @@
 #define RIVAL_SHARE 0.75
 #define SAME_PLACE_METRES 3.0
 
-/* What fails to match is evidence against. A look-alike aisle, or the copy of a poster, has as many
+/* What fails to match is evidence against. A look-alike aisle has as many
  * inliers as a true place seen from afar. But they cover less of the view, and fewer of the matches
  * fit. Agreement = coverage × (inliers / matches)² × exp(view distance), since a true place's falls
  * with the distance. The first value is no evidence, and the second proves a new pose. */
-#define CHANCE_AGREEMENT 0.2
-#define PROVING_AGREEMENT 0.6
+#define CHANCE_AGREEMENT 0.15
+#define PROVING_AGREEMENT 0.3
+
+/* A fix whose inliers lie in less than this share of the view has no evidence, however well they
+ * fit: a window or a poster may have exact copies in rooms that were never taught. */
+#define LEAST_COVERAGE 0.25
 enum { COVERAGE_COLUMNS = 8, COVERAGE_ROWS = 6 };
 
 /* Metres of a fix's standard deviation: at a view distance of 1, growing as its square, since
@@ -35,8 +39,9 @@ enum { COVERAGE_COLUMNS = 8, COVERAGE_ROWS = 6 };
 #define EXPECTED_VIEW 1.0
 
 /* Standard deviations of the log of the focal length: before any fix; the least, so that it keeps
- * adapting; and the error that one fix's landmarks share. */
-#define FIRST_ZOOM_SIGMA 0.2
+ * adapting; and the error that one fix's landmarks share. The first is tight, since in front of a
+ * flat wall nothing else tells a zoom from a step. */
+#define FIRST_ZOOM_SIGMA 0.1
 #define LEAST_ZOOM_SIGMA 0.01
 #define SHARED_ZOOM_SIGMA 0.1
 
@@ -63,7 +68,7 @@ struct map_tracker *map_tracker_new(const struct site_map *map, const struct ker
 static void set_lens(struct map_tracker *tracker, double focal, double zoom_variance)
 {
     tracker->search.resection.own_lens.focal = tracker->camera.focal = focal;
-    tracker->search.resection.zoom_variance = zoom_variance;
+    tracker->search.zoom_variance = zoom_variance;
 }
 
 void map_tracker_reset(struct map_tracker *tracker)
@@ -95,7 +100,8 @@ static double agreement_of(const struct resection *resection, const struct keypo
             share += 1.0 / resection->count;
         }
     const double coverage = (double)__builtin_popcountll(covered) / __builtin_popcountll(occupied);
-    return coverage * share * share * exp(view_distance);
+    const double agreement = coverage * share * share * exp(view_distance);
+    return coverage < LEAST_COVERAGE ? fmin(agreement, CHANCE_AGREEMENT) : agreement;
 }
 
 static bool is_same_view(const struct navigator *navigator)
@@ -140,7 +146,7 @@ static struct finding fix_near(struct map_tracker *tracker, const struct keypoin
  * variance. */
 static void learn_zoom(struct map_tracker *tracker, struct zoom found)
 {
-    const double prior = tracker->search.resection.zoom_variance, gain = 1 - found.variance / prior;
+    const double prior = tracker->search.zoom_variance, gain = 1 - found.variance / prior;
     const double trust = 1 / (1 + gain * SHARED_ZOOM_SIGMA * SHARED_ZOOM_SIGMA / prior);
     set_lens(tracker, tracker->camera.focal * exp(trust * found.mean),
              fmax((1 - trust * gain) * prior, LEAST_ZOOM_SIGMA * LEAST_ZOOM_SIGMA));

@@ -10,7 +10,6 @@ enum unknown { X, Y, HEADING, TILT_X, TILT_Y, ZOOM, UNKNOWNS };
 
 #define KEYPOINT_SIGMA (1.0f / VIEW_WIDTH) /* image widths */
 #define TILT_SIGMA 0.03                    /* radians: a robot rocks, and floors are not level */
-#define KNOWN_ZOOM_VARIANCE 1e-12
 #define INLIER_CHI2 9.0f
 
 /* Graduated non-convexity: at first a residual may be as large as a wrong pose explains, this many
@@ -40,7 +39,7 @@ void resection_start(struct resection *resection, const struct camera_model *cam
 {
     resection->camera = camera;
     resection->own_lens = resection->lens = unprojection_of(camera);
-    resection->zoom_variance = KNOWN_ZOOM_VARIANCE;
+    resection->zoom_variance = 0;
     resection->count = 0;
 }
 
@@ -192,7 +191,7 @@ struct fix resection_solve(struct resection *resection, const struct uncertain_p
     for (int i = 0; i < 3; i++)
         memcpy(information[i], centre.covariance[i], sizeof centre.covariance[i]);
     information[TILT_X][TILT_X] = information[TILT_Y][TILT_Y] = 1 / (TILT_SIGMA * TILT_SIGMA);
-    information[ZOOM][ZOOM] = 1 / resection->zoom_variance;
+    information[ZOOM][ZOOM] = 1 / fmax(resection->zoom_variance, 1e-12);
     const double start[UNKNOWNS] = {centre.mean.x - resection->anchor.x,
                                     centre.mean.y - resection->anchor.y, centre.mean.heading};
     double state[UNKNOWNS], moved[UNKNOWNS] = {0};

@@ -50,7 +50,7 @@ struct resection {
     const struct camera_model *camera;
     struct unprojection lens,
         own_lens;         /* the keyframes', and the camera's own: alike at the start */
-    double zoom_variance; /* of the prior; at the start the lens is taken to be known */
+    double zoom_variance; /* of the prior; 0, as at the start, for a known lens */
     struct pose anchor;   /* the first keyframe's centre: floats hold only offsets from it */
     int count;
     struct correspondence items[MAX_CORRESPONDENCES];

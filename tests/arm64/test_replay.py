@@ -11,7 +11,7 @@ from support.daemon import split
 CPUS = ["cortex-a72", "cortex-a76"]  # only the second has the dot-product instructions
 KERNEL_TESTS = sorted(path.stem for path in Path(__file__).parent.glob("../unit/test_*kernels*.c"))
 # More than one turn round a room, slowly enough that the second turn gives hints.
-REPLAY = ["--source", "sim:seed=2,light=cloudy,room=kitchen,frames=75", "--fps", "2", "--fast",
+REPLAY = ["--source", "sim:seed=2,light=cloudy,room=lounge,frames=75", "--fps", "2", "--fast",
           "--print"]
 
 

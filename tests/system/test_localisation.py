@@ -54,6 +54,14 @@ def test_another_drive_is_located(replay, flat):
     assert found["median_error"] < 0.15 and found["inside_ellipse"] > 0.9
 
 
+def test_repeating_textures_seen_from_off_the_route_are_still_located(roomctl, sim_model):
+    """Many of their matches are wrong, as in a look-alike place."""
+    tours = [f"sim:seed={seed},light={light},room=kitchen,frames=75"
+             for seed in (2, 3) for light in ("day", "cloudy", "night")]
+    found = json.loads(roomctl("eval", sim_model, *tours, "--json").stdout)["mean"]
+    assert found["located"] > 0.2 and found["located_within_1m"] > 0.85
+
+
 @pytest.mark.parametrize("zoom", [1.15, 1.4])
 @pytest.mark.parametrize("start", [20, 120, 220])
 def test_another_lens_is_not_taken_for_another_place(replay, flat, tmp_path, zoom, start):
