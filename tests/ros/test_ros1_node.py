@@ -11,7 +11,7 @@ import pytest
 
 from ros.master import ros1_environment, start_master
 from ros.robot import covariance, encoded, raw_image
-from support.drives import KITCHEN, quick_loops
+from support.drives import KITCHEN, quick_loops, steady_kitchen
 
 
 @pytest.fixture(scope="module")
@@ -50,14 +50,14 @@ def test_room_and_health_follow_the_daemon(start_daemon, sim_model, start_node, 
     diagnostics.line("level: 3")
     assert diagnostics.line("name:") == 'name: "cart/roomd: daemon"'
     for end in (signal.SIGKILL, signal.SIGTERM):
-        daemon = start_daemon("--model", sim_model, "--source", KITCHEN)
+        daemon = start_daemon(*steady_kitchen(sim_model))
         rooms.line('data: "kitchen"')
         diagnostics.line("level: 0")
         daemon.stop(end)
         rooms.line("data: ''")
         diagnostics.line("level: 3")
 
-    start_daemon("--model", sim_model, "--source", KITCHEN)
+    start_daemon(*steady_kitchen(sim_model))
     rooms.line('data: "kitchen"')
     assert echo("/cart/roomd/room").line("data:") == 'data: "kitchen"'
     assert node.stop() == 0
@@ -80,7 +80,7 @@ def test_node_looks_where_the_daemon_publishes(variable, top, program, monkeypat
 
 def test_node_registers_with_a_new_master(start_daemon, sim_model, master, start_node, echo,
                                           start_process):
-    start_daemon("--model", sim_model, "--source", KITCHEN)
+    start_daemon(*steady_kitchen(sim_model))
     start_node()
     rooms = echo("/roomd/room")
     rooms.line('data: "kitchen"')

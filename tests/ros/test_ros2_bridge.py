@@ -7,7 +7,7 @@ import pytest
 from ros.robot import (CLASSIFICATION, COMPRESSED, DIAGNOSTICS, ERROR, IMAGE, OK, STALE, STRING,
                        WARN, RosRobot, encoded, nanoseconds, raw_image, room_becomes, status_when,
                        values)
-from support.drives import KITCHEN
+from support.drives import KITCHEN, steady_kitchen
 
 
 def daemon_becomes(diagnostics, level):
@@ -40,7 +40,7 @@ def test_room_and_health_follow_the_daemon(start_daemon, sim_model, start_bridge
     assert "not running" in daemon_becomes(diagnostics, STALE)["message"]
 
     for end in (signal.SIGTERM, signal.SIGKILL, signal.SIGSTOP):
-        daemon = start_daemon("--model", sim_model, "--source", KITCHEN)
+        daemon = start_daemon(*steady_kitchen(sim_model))
         room_becomes(rooms, "kitchen")
         assert values(daemon_becomes(diagnostics, OK))["run"] == daemon.ask("status")["run"]
         daemon.process.send_signal(end)
@@ -55,7 +55,7 @@ def test_room_and_health_follow_the_daemon(start_daemon, sim_model, start_bridge
 
 
 def test_room_is_latched_across_restarts_of_ros(start_daemon, sim_model, start_bridge, start_peer):
-    start_daemon("--model", sim_model, "--source", KITCHEN)
+    start_daemon(*steady_kitchen(sim_model))
     bridge, first = start_bridge(), start_peer()
     room_becomes(first.subscribe("/roomd/room", STRING, latched=True), "kitchen")
     first.close()

@@ -14,7 +14,7 @@ from ros.peer.fastdds import HUMBLE_LOCALHOST, JAZZY_LOCALHOST, SUBNET
 from ros.robot import (DIAGNOSTICS, ERROR, STRING, WARN, RosRobot, raw_image, room_becomes,
                        status_when, values)
 from support.daemon import PATIENCE, wait_until
-from support.drives import KITCHEN
+from support.drives import steady_kitchen
 
 RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 CONFINED = [{RANGE: "LOCALHOST"}, {"ROS_LOCALHOST_ONLY": "1", "ROS_STATIC_PEERS": OUTSIDE}]
@@ -137,7 +137,7 @@ def test_it_starts_with_no_network_beside_many_nodes(network, start_daemon, sim_
     with ExitStack() as others:
         for port in range(7410, 7410 + 2 * 40):
             others.enter_context(socket.socket(type=socket.SOCK_DGRAM)).bind(("127.0.0.1", port))
-        start_daemon("--model", sim_model, "--source", KITCHEN)
+        start_daemon(*steady_kitchen(sim_model))
         peer = start_peer(discovery=JAZZY_LOCALHOST)
         start_bridge()
         room_becomes(peer.subscribe("/roomd/room", STRING, latched=True), "kitchen")

@@ -3,6 +3,12 @@
 KITCHEN = "sim:room=kitchen,frames=100000"
 
 
+def steady_kitchen(model):
+    """Arguments for a roomd that names the kitchen in every frame. The circle leaves the taught
+    route, so with the map the name would come and go."""
+    return "--model", model, "--source", KITCHEN, "--no-hints"
+
+
 def quick_loops(model, folder):
     """Arguments for a roomd that circles in the kitchen and soon gives hints."""
     config = folder / "loops.conf"
