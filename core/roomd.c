@@ -51,10 +51,11 @@ static bool load(struct roomd *roomd, const char *path, struct error *error)
     if (!roomd->model)
         return false;
     roomd->summary = model_summary(roomd->model);
-    roomd->recogniser = recogniser_new(roomd->model, error);
+    if (!(roomd->recogniser = recogniser_new(roomd->model, error)))
+        return false;
     const struct framing *framing = &roomd->summary->framing;
     roomd_reset(roomd);
-    return roomd->recogniser && (roomd->front_end = front_end_new(error)) &&
+    return (roomd->front_end = front_end_new(error)) &&
            image_new(&roomd->image, framing->width, framing->height, error);
 }
 
@@ -121,18 +122,13 @@ static void note_odometry(struct roomd *roomd)
 static void follow(struct roomd *roomd, double seconds, struct recognition *recognition)
 {
     struct frame *frame = &roomd->frame;
-    struct sighting sighting = {0};
+    struct perception perception;
     frame->seconds = seconds;
     note_odometry(roomd);
-    if (roomd->summary->map.keyframe_count)
-        front_end_step(roomd->front_end, &roomd->image, frame, &sighting);
-    if (frame->follows_cut) {
-        recogniser_judge_alone(roomd->recogniser, &roomd->image, &sighting, frame, recognition,
-                               &roomd->location);
-    } else {
-        recogniser_step(roomd->recogniser, &roomd->image, frame, recognition);
-        recogniser_locate(roomd->recogniser, &sighting, frame, &roomd->location);
-    }
+    recogniser_step(roomd->recogniser, roomd->summary->map.keyframe_count ? roomd->front_end : NULL,
+                    &roomd->image, frame, &perception, NULL, NULL);
+    *recognition = perception.recognition;
+    roomd->location = perception.location;
     frame->follows_cut = frame->has_odometry = false;
 }
 
@@ -206,6 +202,7 @@ bool roomd_set_map(struct roomd *roomd, const char *name, struct roomd_error *er
 
 void roomd_reset(struct roomd *roomd)
 {
+    recogniser_reset(roomd->recogniser);
     roomd->frame.follows_cut = true;
     roomd->location = (struct location){.fix_age = NAN};
 }

@@ -45,10 +45,11 @@ static bool classify_image(void *context, size_t index, int thread, struct error
     if (!answer->ok)
         return true;
     const struct frame alone = {.follows_cut = true};
-    struct sighting sighting;
-    front_end_step(judge->front_end, &judge->frame, &alone, &sighting);
-    recogniser_judge_alone(judge->recogniser, &judge->frame, &sighting, &alone, &answer->seen,
-                           &(struct location){0});
+    struct perception perception;
+    recogniser_reset(judge->recogniser);
+    recogniser_step(judge->recogniser, judge->front_end, &judge->frame, &alone, &perception, NULL,
+                    NULL);
+    answer->seen = perception.recognition;
     return true;
 }
 

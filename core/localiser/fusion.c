@@ -86,15 +86,8 @@ static void conclude(float log_odds, float if_taught, float otherwise,
     decision->confidence = taught * if_taught + (1 - taught) * otherwise;
 }
 
-void fusion_restart(struct fusion *fusion, struct room_decision *decision, bool continues)
+void fusion_doubt(struct fusion *fusion, struct room_decision *decision)
 {
-    if (!continues) {
-        *fusion = (struct fusion){.log_odds = decision->known ? 0.5f : -0.5f,
-                                  .confirmed = NO_ROOM,
-                                  .taught_share = 0.5f,
-                                  .share_seconds = FIRST_SHARE_SECONDS};
-        return;
-    }
     fusion->log_odds = MIN(fusion->log_odds, -0.5f);
     conclude(fusion->log_odds, decision->confidence, 0, decision);
 }
@@ -129,10 +122,12 @@ void fusion_step(struct fusion *fusion, const struct room_evidence *evidence,
     decision->known &= is_vouched;
 }
 
-void fusion_judge_alone(struct fusion *fusion, const struct room_evidence *evidence,
-                        struct room_decision *decision)
+void fusion_start(struct fusion *fusion, const struct room_evidence *evidence,
+                  struct room_decision *decision)
 {
     float *scores = decision->scores;
+    *fusion = (struct fusion){
+        .confirmed = NO_ROOM, .taught_share = 0.5f, .share_seconds = FIRST_SHARE_SECONDS};
     if (evidence->by_pose) {
         fusion_step(fusion, evidence, decision);
         return;
@@ -145,7 +140,8 @@ void fusion_judge_alone(struct fusion *fusion, const struct room_evidence *evide
         scores[room] /= total;
     decision->best = vector_argmax(scores, decision->room_count);
     decision->confidence = POSED_CONFIDENCE * scores[decision->best];
-    fusion->log_odds = CLAMP(LOG_ODDS_OF_ONE_PICTURE * view_log_odds(evidence, decision),
-                             LEAST_LOG_ODDS, MOST_BY_MATCHES);
-    conclude(fusion->log_odds, decision->confidence, 0, decision);
+    /* Not kept: the next frame's step counts this view. */
+    const float log_odds = CLAMP(LOG_ODDS_OF_ONE_PICTURE * view_log_odds(evidence, decision),
+                                 LEAST_LOG_ODDS, MOST_BY_MATCHES);
+    conclude(log_odds, decision->confidence, 0, decision);
 }

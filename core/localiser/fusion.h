@@ -25,13 +25,13 @@ struct room_decision {
     float seconds;         /* since the frame before */
 };
 
-/* For a frame that the map has said nothing about. If it `continues` a drive, whose next frame will
- * have matches again, no room is named meanwhile. */
-void fusion_restart(struct fusion *fusion, struct room_decision *decision, bool continues);
+/* For a frame with no past, whose own matches `evidence` holds. */
+void fusion_start(struct fusion *fusion, const struct room_evidence *evidence,
+                  struct room_decision *decision);
 
+/* For each later frame, with the matches of the one before. */
 void fusion_step(struct fusion *fusion, const struct room_evidence *evidence,
                  struct room_decision *decision);
 
-/* The same for one picture with no past, whose own matches `evidence` holds. */
-void fusion_judge_alone(struct fusion *fusion, const struct room_evidence *evidence,
-                        struct room_decision *decision);
+/* In its place when those matches may be of somewhere else: names no room. */
+void fusion_doubt(struct fusion *fusion, struct room_decision *decision);

@@ -16,8 +16,6 @@
 /* The filter's room is outvoted if the map gives it less than this share of what it gives another.
  */
 #define OUTVOTED_SHARE 0.25f
-/* The keyframes that a search of the whole map matches, for a frame of a drive. */
-enum { CANDIDATES = 5 };
 
 struct recogniser {
     const struct model *model;
@@ -34,7 +32,7 @@ struct recogniser {
     float matchability[MAX_ROOMS];
     bool allowed[MAX_ROOMS], any_allowed; /* in the map that the robot says it is in */
 
-    bool has_previous, was_located; /* the latter: recogniser_locate() saw the previous frame */
+    bool has_previous, was_located; /* the latter: the previous frame was matched with the map */
     struct frame previous;
     int previous_room;
     struct arena arena;
@@ -176,60 +174,95 @@ static void suggest_room(struct recogniser *recogniser, const struct room_eviden
         room_filter_suggest(recogniser->room_filter, evidence->likeliest);
 }
 
-void recogniser_step(struct recogniser *recogniser, const struct image *image,
-                     const struct frame *frame, struct recognition *result)
+static void filter_rooms(struct recogniser *recogniser, const struct image *image, float seconds,
+                         bool is_parked)
 {
-    const struct model_summary *summary = &recogniser->model->summary;
-    const float seconds = enter_frame(recogniser, frame);
+    const struct observation observation = {
+        .embedding = recogniser->embedding,
+        .judgement = &recogniser->judgement,
+        .seconds = seconds,
+        .blind = recogniser->model->summary.recipe.rejections & REJECT_BLIND &&
+                 blind_test_step(&recogniser->blind_test, image),
+        .parked = is_parked,
+        .allowed = recogniser->any_allowed ? recogniser->allowed : NULL};
+    room_filter_step(recogniser->room_filter, &observation, &recogniser->belief);
+}
+
+/* With what the map said of the previous frame, if anything. */
+static void label_by_past(struct recogniser *recogniser, const struct image *image,
+                          const struct frame *frame, float seconds, struct recognition *result)
+{
     const bool has_evidence = recogniser->was_located;
-    recogniser->was_located = false;
-    embed_and_judge(recogniser, image);
+    struct room_evidence evidence = {0};
+    if (has_evidence) {
+        room_evidence_gather(recogniser->tracker, frame, recogniser->model->summary.room_count,
+                             &evidence);
+        suggest_room(recogniser, &evidence);
+    }
+    filter_rooms(recogniser, image, seconds, evidence.is_parked);
+    struct room_decision decision = decide(recogniser, seconds);
+    /* After a change of scene, the last frame's pose and matches may be of somewhere else. */
+    const bool is_fused = has_evidence && !recogniser->belief.scene_changed;
+    if (is_fused)
+        fusion_step(&recogniser->fusion, &evidence, &decision);
+    else if (has_evidence)
+        fusion_doubt(&recogniser->fusion, &decision);
+    conclude(recogniser, decision, is_fused && evidence.by_pose, result);
+}
+
+/* With what the map says of this very frame. */
+static void label_alone(struct recogniser *recogniser, const struct image *image,
+                        const struct frame *frame, struct perception *perception)
+{
+    if (!perception->location.located)
+        map_tracker_search_widely(recogniser->tracker, &perception->sighting, frame,
+                                  recogniser->embedding);
+    filter_rooms(recogniser, image, 0, false);
+    struct room_decision decision = decide(recogniser, 0);
+    struct room_evidence evidence;
+    room_evidence_gather(recogniser->tracker, frame, decision.room_count, &evidence);
+    fusion_start(&recogniser->fusion, &evidence, &decision);
+    conclude(recogniser, decision, evidence.by_pose, &perception->recognition);
+}
+
+static void locate(struct recogniser *recogniser, struct front_end *front_end,
+                   const struct image *image, const struct frame *frame,
+                   struct perception *perception)
+{
+    front_end_step(front_end, image, frame, &perception->sighting);
+    if (recogniser->tracker)
+        map_tracker_step(recogniser->tracker, &perception->sighting, frame, recogniser->embedding,
+                         &perception->location);
+}
+
+void recogniser_step(struct recogniser *recogniser, struct front_end *front_end,
+                     const struct image *image, const struct frame *frame,
+                     struct perception *perception, label_handler *on_label, void *context)
+{
+    const float seconds = enter_frame(recogniser, frame);
+    const bool uses_map = front_end && recogniser->tracker;
+    const bool is_alone = uses_map && !recogniser->was_located;
+    struct recognition *result = &perception->recognition;
     *result = (struct recognition){.state = ROOM_UNKNOWN,
                                    .raw = NO_ROOM,
                                    .best = NO_ROOM,
                                    .room = NO_ROOM,
                                    .scores = recogniser->scores,
                                    .embedding = recogniser->embedding};
-    if (!recogniser->room_filter)
-        return;
-    struct room_evidence evidence = {0};
-    if (has_evidence) {
-        room_evidence_gather(recogniser->tracker, frame, summary->room_count, &evidence);
-        suggest_room(recogniser, &evidence);
-    }
-    const struct observation observation = {
-        .embedding = recogniser->embedding,
-        .judgement = &recogniser->judgement,
-        .seconds = seconds,
-        .blind = summary->recipe.rejections & REJECT_BLIND &&
-                 blind_test_step(&recogniser->blind_test, image),
-        .parked = evidence.is_parked,
-        .allowed = recogniser->any_allowed ? recogniser->allowed : NULL};
-    room_filter_step(recogniser->room_filter, &observation, &recogniser->belief);
-    struct room_decision decision = decide(recogniser, seconds);
-    /* After a change of scene, the last frame's pose and matches may be of somewhere else. */
-    const bool is_fused = has_evidence && !recogniser->belief.scene_changed;
-    if (is_fused)
-        fusion_step(&recogniser->fusion, &evidence, &decision);
-    else
-        fusion_restart(&recogniser->fusion, &decision, has_evidence);
-    conclude(recogniser, decision, is_fused && evidence.by_pose, result);
-}
+    perception->location = (struct location){.fix_age = NAN};
 
-static void locate(struct recogniser *recogniser, const struct sighting *sighting,
-                   const struct frame *frame, int candidates, struct location *location)
-{
-    *location = (struct location){.fix_age = NAN};
-    recogniser->was_located = recogniser->tracker;
-    if (recogniser->tracker)
-        map_tracker_step(recogniser->tracker, sighting, frame, recogniser->embedding, candidates,
-                         location);
-}
-
-void recogniser_locate(struct recogniser *recogniser, const struct sighting *sighting,
-                       const struct frame *frame, struct location *location)
-{
-    locate(recogniser, sighting, frame, CANDIDATES, location);
+    embed_and_judge(recogniser, image);
+    if (is_alone)
+        locate(recogniser, front_end, image, frame, perception);
+    if (recogniser->room_filter && is_alone)
+        label_alone(recogniser, image, frame, perception);
+    else if (recogniser->room_filter)
+        label_by_past(recogniser, image, frame, seconds, result);
+    if (on_label)
+        on_label(context, result);
+    if (front_end && !is_alone)
+        locate(recogniser, front_end, image, frame, perception);
+    recogniser->was_located = uses_map;
 }
 
 void recogniser_placement(const struct recogniser *recogniser, struct placement *placement)
@@ -243,23 +276,6 @@ void recogniser_placement(const struct recogniser *recogniser, struct placement 
     placement->has_depths = tracker && tracker->navigator.solved == &tracker->search.resection;
     if (placement->has_depths)
         memcpy(placement->depths, tracker->navigator.egomotion.depths, sizeof placement->depths);
-}
-
-void recogniser_judge_alone(struct recogniser *recogniser, const struct image *image,
-                            const struct sighting *sighting, const struct frame *frame,
-                            struct recognition *result, struct location *location)
-{
-    recogniser_reset(recogniser);
-    recogniser_step(recogniser, image, frame, result);
-    locate(recogniser, sighting, frame, MAX_CANDIDATES, location);
-    if (!recogniser->tracker || !recogniser->room_filter)
-        return;
-    struct room_evidence evidence;
-    recogniser->previous_room = NO_ROOM;
-    struct room_decision decision = decide(recogniser, 0);
-    room_evidence_gather(recogniser->tracker, frame, decision.room_count, &evidence);
-    fusion_judge_alone(&recogniser->fusion, &evidence, &decision);
-    conclude(recogniser, decision, evidence.by_pose, result);
 }
 
 const char *room_state_name(enum room_state state)

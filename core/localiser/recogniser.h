@@ -20,29 +20,31 @@ struct recognition {
     const float *embedding; /* the whitened vector at unit length, of the model's embedding_size */
 };
 
+/* All that one frame gives. The light path gives only the first. */
+struct perception {
+    struct recognition recognition;
+    struct sighting sighting;
+    struct location location;
+};
+
+typedef void label_handler(void *context, const struct recognition *recognition);
+
 struct recogniser;
 
 /* The model must outlive it. One thread at a time. */
 struct recogniser *recogniser_new(const struct model *model, struct error *error);
 void recogniser_free(struct recogniser *recogniser);
 
-/* `image` has the model's working size. Allocates nothing and cannot fail. */
-void recogniser_step(struct recogniser *recogniser, const struct image *image,
-                     const struct frame *frame, struct recognition *result);
-
-/* After recogniser_step(), so that no label waits for it: matches the same frame with the map. What
- * it finds also counts for the rooms of the frames that follow. Allocates nothing. */
-void recogniser_locate(struct recogniser *recogniser, const struct sighting *sighting,
-                       const struct frame *frame, struct location *location);
+/* Labels a frame and matches it with the map, or takes the light path if `front_end` is NULL.
+ * `on_label` may be NULL. It is called before the matching, since the label rests on the matches of
+ * earlier frames; only a frame with no past waits for its own.
+ * `image` has the model's working size. Allocates nothing and cannot fail. */
+void recogniser_step(struct recogniser *recogniser, struct front_end *front_end,
+                     const struct image *image, const struct frame *frame,
+                     struct perception *perception, label_handler *on_label, void *context);
 
 /* For the frame last located. */
 void recogniser_placement(const struct recogniser *recogniser, struct placement *placement);
-
-/* Both steps for one picture with no past. It searches the map more widely, and the room has the
- * benefit of this picture's own matches. */
-void recogniser_judge_alone(struct recogniser *recogniser, const struct image *image,
-                            const struct sighting *sighting, const struct frame *frame,
-                            struct recognition *result, struct location *location);
 
 /* Forgets the past, so that the next frame is judged alone. */
 void recogniser_reset(struct recogniser *recogniser);

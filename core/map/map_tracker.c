@@ -38,6 +38,9 @@ enum { COVERAGE_COLUMNS = 8, COVERAGE_ROWS = 6 };
 /* A keyframe within this view distance ought to match. */
 #define EXPECTED_VIEW 1.0
 
+/* The keyframes that a step matches when it searches the whole map. */
+enum { CANDIDATES = 5 };
+
 /* Standard deviations of the log of the focal length: before any fix; the least, so that it keeps
  * adapting; and the error that one fix's landmarks share. The first is tight, since in front of a
  * flat wall nothing else tells a zoom from a step. */
@@ -177,20 +180,27 @@ static struct finding relocalise(struct map_tracker *tracker, const struct keypo
     return fix_near(tracker, keypoints, own->map, rough, rival);
 }
 
-static void search_anywhere(struct map_tracker *tracker, const struct keypoints *keypoints,
-                            const struct frame *frame, const float *embedding, int candidates)
+/* Returns the keyframe that matches best, or -1 if none does well. */
+static int search_anywhere(struct map_tracker *tracker, const struct keypoints *keypoints,
+                           const struct frame *frame, const float *embedding, int followed,
+                           int candidates)
 {
     struct map_search *search = &tracker->search;
-    map_search_anywhere(search, keypoints, embedding, frame->map, tracker->followed, candidates);
+    map_search_anywhere(search, keypoints, embedding, frame->map, followed, candidates);
     if (search->match_count)
         tracker->verification = map_search_verify(search, keypoints, search->matches->keyframe);
-    const bool matched = tracker->verification.inliers >= CONFIRMING_INLIERS;
-    tracker->followed = matched ? search->matches->keyframe : -1;
+    return tracker->verification.inliers >= CONFIRMING_INLIERS ? search->matches->keyframe : -1;
+}
+
+void map_tracker_search_widely(struct map_tracker *tracker, const struct sighting *sighting,
+                               const struct frame *frame, const float *embedding)
+{
+    if (sighting->usable)
+        search_anywhere(tracker, &sighting->view.keypoints, frame, embedding, -1, MAX_CANDIDATES);
 }
 
 void map_tracker_step(struct map_tracker *tracker, const struct sighting *sighting,
-                      const struct frame *frame, const float *embedding, int candidates,
-                      struct location *location)
+                      const struct frame *frame, const float *embedding, struct location *location)
 {
     struct navigator *navigator = &tracker->navigator;
     const struct keypoints *keypoints = &sighting->view.keypoints;
@@ -215,7 +225,8 @@ void map_tracker_step(struct map_tracker *tracker, const struct sighting *sighti
         tracker->followed = -1;
     } else if (sighting->usable) {
         navigator_look_back(navigator);
-        search_anywhere(tracker, keypoints, frame, embedding, candidates);
+        tracker->followed =
+            search_anywhere(tracker, keypoints, frame, embedding, tracker->followed, CANDIDATES);
         const bool may_be_better = tracker->verification.inliers * INLIER_MARGIN > finding.inliers;
         const struct finding found = may_be_better ? relocalise(tracker, keypoints) : finding;
         if (found.inliers > finding.inliers) {

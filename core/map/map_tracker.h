@@ -20,8 +20,10 @@ struct map_tracker *map_tracker_new(const struct site_map *map, const struct ker
                                     struct arena *arena);
 void map_tracker_reset(struct map_tracker *tracker);
 
-/* `embedding` is the frame's, at unit length. A search of the whole map verifies `candidates`
- * keyframes. */
+/* `embedding` is the frame's, at unit length. */
 void map_tracker_step(struct map_tracker *tracker, const struct sighting *sighting,
-                      const struct frame *frame, const float *embedding, int candidates,
-                      struct location *location);
+                      const struct frame *frame, const float *embedding, struct location *location);
+
+/* Matches the last step's frame again, with many more keyframes. The pose stays as it is. */
+void map_tracker_search_widely(struct map_tracker *tracker, const struct sighting *sighting,
+                               const struct frame *frame, const float *embedding);

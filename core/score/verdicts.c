@@ -23,7 +23,7 @@ struct shared {
 struct batch {
     struct span span;
     struct image images[BATCH_FRAMES];
-    struct sighting sightings[BATCH_FRAMES];
+    struct perception perceptions[BATCH_FRAMES];
 };
 
 /* Frames that must be seen in order. */
@@ -51,7 +51,7 @@ static bool decode_frame(struct stream *stream, int index, struct error *error)
 }
 
 static void judge_frame(struct stream *stream, const struct image *image, const struct frame *truth,
-                        struct sighting *sighting, struct verdict *verdict)
+                        struct perception *perception, struct verdict *verdict)
 {
     /* As a replay gives it to the daemon: with odometry and the map's name, and no answers. */
     struct frame frame = *truth;
@@ -59,20 +59,15 @@ static void judge_frame(struct stream *stream, const struct image *image, const 
     frame.pose = (struct pose){0};
     frame.room = NO_ROOM;
 
-    struct recognition seen;
-    recogniser_step(stream->recogniser, image, &frame, &seen);
-    verdict->raw = seen.raw;
-    verdict->best = seen.best;
-    verdict->room = seen.room;
-    verdict->state = seen.state;
-    verdict->confidence = seen.confidence;
-    if (!stream->front_end)
-        return;
-    front_end_step(stream->front_end, image, &frame, sighting);
-    struct location location;
-    recogniser_locate(stream->recogniser, sighting, &frame, &location);
-    if (model_summary(stream->shared->replay->model)->map.posed_count)
-        verdict->pose = pose_error_of(&location, truth);
+    recogniser_step(stream->recogniser, stream->front_end, image, &frame, perception, NULL, NULL);
+    const struct recognition *seen = &perception->recognition;
+    verdict->raw = seen->raw;
+    verdict->best = seen->best;
+    verdict->room = seen->room;
+    verdict->state = seen->state;
+    verdict->confidence = seen->confidence;
+    if (stream->front_end && model_summary(stream->shared->replay->model)->map.posed_count)
+        verdict->pose = pose_error_of(&perception->location, truth);
 }
 
 static bool judge_batch(struct stream *stream, struct error *error)
@@ -88,7 +83,7 @@ static bool judge_batch(struct stream *stream, struct error *error)
             if (!(stream->recogniser = recogniser_new(replay->model, error)))
                 return false;
         }
-        judge_frame(stream, &batch->images[i], frame, &batch->sightings[i],
+        judge_frame(stream, &batch->images[i], frame, &batch->perceptions[i],
                     &shared->verdicts[index]);
     }
     pthread_mutex_lock(&shared->lock);
@@ -104,7 +99,7 @@ static bool find_hints(struct stream *stream, struct error *error)
     const struct replay *replay = stream->shared->replay;
     const struct batch *batch = stream->at[STAGE_HINTS];
     for (int i = 0, frame = batch->span.first; stream->hints && i < batch->span.count; i++, frame++)
-        if (!hint_replay_step(stream->hints, replay->tour, frame, &batch->sightings[i],
+        if (!hint_replay_step(stream->hints, replay->tour, frame, &batch->perceptions[i].sighting,
                               &replay->guesses[frame], error))
             return false;
     return true;

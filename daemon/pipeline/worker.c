@@ -8,64 +8,78 @@
 #include <stdio.h>
 #include <string.h>
 
-static void recognise(const struct frame_buffer *buffer, bool embedding_wanted, struct event *event)
-{
-    struct recognition *result = &event->recognition;
-    if (!buffer->engine) {
-        enum room_state state = image_is_blind(&buffer->image) ? ROOM_BLIND : ROOM_UNKNOWN;
-        *result = (struct recognition){.state = state, .raw = -1, .best = -1, .room = -1};
-        return;
-    }
-    const struct model_summary *summary = buffer->engine->summary;
-    recogniser_step(buffer->engine->recogniser, &buffer->image, &buffer->frame, result);
-    if (summary->room_count)
-        result->scores = memcpy(event->scores, result->scores, summary->room_count * sizeof(float));
-    result->embedding = embedding_wanted ? memcpy(event->embedding, result->embedding,
-                                                  summary->embedding_size * sizeof(float))
-                                         : NULL;
-}
+struct worker {
+    struct pipeline *pipeline;
+    struct front_end *front_end; /* NULL on the light path */
+    /* The previous frame's room: by name, because the model may have changed since. */
+    char room[MAX_ROOM_NAME_BYTES + 1];
+};
 
-/* `room` holds the previous frame's room: by name, because the model may have changed since. */
-static void label(struct pipeline *pipeline, const struct frame_buffer *buffer,
-                  char room[MAX_ROOM_NAME_BYTES + 1])
+static void publish_label(void *context, const struct recognition *recognition)
 {
+    struct worker *worker = context;
+    struct pipeline *pipeline = worker->pipeline;
+    const struct frame_buffer *buffer = pipeline->worked_on;
     struct event *event = pipeline->labelled;
+    struct recognition *copy = &event->recognition;
     event->topic = TOPIC_ROOM;
     event->frame = buffer->frame;
     event->engine = engine_hold(buffer->engine);
-    recognise(buffer, pipeline->embedding_wanted, event);
-    const char *name = engine_room_name(buffer->engine, event->recognition.room);
-    event->recognition.changed = strcmp(room, name ? name : "") != 0;
-    if (event->recognition.changed)
-        snprintf(room, MAX_ROOM_NAME_BYTES + 1, "%s", name ? name : "");
+    *copy = *recognition;
+    if (buffer->engine) {
+        const struct model_summary *summary = buffer->engine->summary;
+        if (summary->room_count)
+            copy->scores = memcpy(event->scores, copy->scores, summary->room_count * sizeof(float));
+        copy->embedding =
+            pipeline->embedding_wanted
+                ? memcpy(event->embedding, copy->embedding, summary->embedding_size * sizeof(float))
+                : NULL;
+    }
+    const char *name = engine_room_name(buffer->engine, copy->room);
+    copy->changed = strcmp(worker->room, name ? name : "") != 0;
+    if (copy->changed)
+        snprintf(worker->room, sizeof worker->room, "%s", name ? name : "");
     pipeline_send(pipeline, &pipeline->labelled);
 }
 
-static void locate(struct pipeline *pipeline, const struct frame_buffer *buffer,
-                   const struct sighting *sighting, struct placement *placement)
+static void work_with_model(struct worker *worker, const struct frame_buffer *buffer,
+                            struct perception *perception, struct placement *placement)
 {
-    struct location location;
-    recogniser_locate(buffer->engine->recogniser, sighting, &buffer->frame, &location);
-    recogniser_placement(buffer->engine->recogniser, placement);
+    struct pipeline *pipeline = worker->pipeline;
+    struct recogniser *recogniser = buffer->engine->recogniser;
+    recogniser_step(recogniser, worker->front_end, &buffer->image, &buffer->frame, perception,
+                    publish_label, worker);
+    if (!worker->front_end)
+        return;
+    recogniser_placement(recogniser, placement);
     if (placement->map_has_poses)
-        pipeline_publish_pose(pipeline, &pipeline->labelled, &buffer->frame, &location);
+        pipeline_publish_pose(pipeline, &pipeline->labelled, &buffer->frame, &perception->location);
 }
 
-/* The label goes out first, so that it waits for no matching. */
-static void work_on(struct pipeline *pipeline, struct frame_buffer *buffer,
-                    struct front_end *front_end, char room[MAX_ROOM_NAME_BYTES + 1])
+static void work_without_model(struct worker *worker, const struct frame_buffer *buffer,
+                               struct sighting *sighting)
 {
-    label(pipeline, buffer, room);
+    const enum room_state state = image_is_blind(&buffer->image) ? ROOM_BLIND : ROOM_UNKNOWN;
+    publish_label(worker, &(struct recognition){.state = state, .raw = -1, .best = -1, .room = -1});
+    if (worker->front_end)
+        front_end_step(worker->front_end, &buffer->image, &buffer->frame, sighting);
+}
+
+static void work(struct worker *worker)
+{
+    struct pipeline *pipeline = worker->pipeline;
+    struct frame_buffer *buffer = pipeline->worked_on;
+    struct perception perception;
+    struct placement placement = {0};
+    if (buffer->engine)
+        work_with_model(worker, buffer, &perception, &placement);
+    else
+        work_without_model(worker, buffer, &perception.sighting);
     if (pipeline->hints) {
-        struct sighting sighting;
-        struct placement placement = {0};
-        front_end_step(front_end, &buffer->image, &buffer->frame, &sighting);
-        if (buffer->engine)
-            locate(pipeline, buffer, &sighting, &placement);
         char taught[MAX_ROOM_NAME_BYTES + 1];
         bool is_taught = status_get_taught_room(pipeline->status, taught);
-        hints_offer(pipeline->hints, &sighting, &buffer->frame, &placement,
-                    is_taught ? taught : room);
+        hints_offer(pipeline->hints, &perception.sighting, &buffer->frame, &placement,
+                    is_taught ? taught : worker->room);
     }
     engine_release(&buffer->engine);
     pipeline->frames_labelled++;
@@ -74,23 +88,22 @@ static void work_on(struct pipeline *pipeline, struct frame_buffer *buffer,
 void *worker_run(void *context)
 {
     struct pipeline *pipeline = context;
-    char room[MAX_ROOM_NAME_BYTES + 1] = "";
+    struct worker worker = {.pipeline = pipeline};
     struct error error;
-    struct front_end *front_end = front_end_new(&error);
-    if (!front_end) {
+    if (pipeline->hints && !(worker.front_end = front_end_new(&error))) {
         pipeline_fail(pipeline, &error);
         queue_close(pipeline->frames);
         return NULL;
     }
     for (;;) {
         if (queue_pop(pipeline->frames, &pipeline->worked_on))
-            work_on(pipeline, pipeline->worked_on, front_end, room);
+            work(&worker);
         else if (queue_is_finished(pipeline->frames))
             break;
         else
             poll(&(struct pollfd){.fd = queue_doorbell(pipeline->frames), .events = POLLIN}, 1, -1);
     }
-    front_end_free(front_end);
+    front_end_free(worker.front_end);
     pipeline_advance(pipeline, PIPELINE_OVER);
     return NULL;
 }

@@ -144,6 +144,15 @@ def test_a_small_model_names_no_other_room(train, score, match, data, store, tmp
     assert match(model, store / "tour6.csv")["mean"]["null_when_untaught"] >= 0.95
 
 
+def test_a_robot_switched_on_in_an_untaught_room_seldom_names_it(train, match, store, tmp_path):
+    rows = [row for row in frames_of(store / "tour4.csv") if row["room"] in ("zone05", "zone09")]
+    model = train(write_rows(tmp_path / "two.csv", rows))
+    starts = [{**row, "time": 20 * number}
+              for number, row in enumerate(frames_of(store / "tour6.csv")[::8])]
+    mean = match(model, write_rows(tmp_path / "starts.csv", starts))["mean"]
+    assert mean["null_when_untaught"] >= 0.9
+
+
 def test_untaught_zones_are_mostly_unknown(score, match, models_without_some_zones, drives):
     # One model's figure moves by points with its seed, and even with how OpenBLAS rounds.
     nulls = [score(model, *drives)["mean"]["null_when_untaught"]

@@ -20,8 +20,10 @@ static void run(const struct model *model)
     for (int step = 0; step < 2; step++) {
         for (int i = 0; i < frame.width * frame.height; i++)
             frame.pixels[i] = (i / (5 + step) * 37 + i / frame.width / 7 * 91) % 251;
-        struct recognition result;
-        recogniser_step(recogniser, &frame, &(struct frame){.seconds = 0.2 * step}, &result);
+        struct perception perception;
+        recogniser_step(recogniser, NULL, &frame, &(struct frame){.seconds = 0.2 * step},
+                        &perception, NULL, NULL);
+        const struct recognition result = perception.recognition;
         expect(result.raw >= -1 && result.raw < summary->room_count);
         expect(result.best >= -1 && result.best < summary->room_count);
         expect(result.confidence >= 0 && result.confidence <= 1);

@@ -214,6 +214,19 @@ def test_identical_floors(replay, floors, name, options):
     assert options or {pose["map"] for pose in told["pose"][5:]} == {name}
 
 
+def test_a_frame_with_no_past_is_judged_as_classify_judges_it(replay, roomctl, train, sim_model,
+                                                              flat):
+    """After a start, a gap or a new map name, the room filter does not answer alone. A pose in a
+    map with no name would outlast the last of these, so that model has none."""
+    for column, model in ("time", sim_model), ("map", train(without_poses(flat.taught))):
+        rows = [{**row, column: 20 * number} for number, row in enumerate(flat.other[::15])]
+        lines = roomctl("classify", model, "--json", *(row["path"] for row in rows)).stdout
+        for room, line in zip(replay(rows, model=model)["room"], lines.splitlines(), strict=True):
+            answer = json.loads(line)
+            assert room["room"] == answer["room"]
+            assert room["confidence"] == pytest.approx(answer["confidence"], abs=0.01)
+
+
 @pytest.mark.parametrize("columns, unnamed", [(list, 0.85), (without_poses, 0.6)])
 def test_a_model_of_two_rooms_seldom_names_another(train, replay, flat, columns, unnamed):
     """Without poses, seeing a taught room through its door cannot be told from being in it."""
