@@ -140,8 +140,10 @@ void fusion_start(struct fusion *fusion, const struct room_evidence *evidence,
         scores[room] /= total;
     decision->best = vector_argmax(scores, decision->room_count);
     decision->confidence = POSED_CONFIDENCE * scores[decision->best];
-    /* Not kept: the next frame's step counts this view. */
     const float log_odds = CLAMP(LOG_ODDS_OF_ONE_PICTURE * view_log_odds(evidence, decision),
                                  LEAST_LOG_ODDS, MOST_BY_MATCHES);
+    /* On the move, the next step counts this view. A parked robot's step never lowers the odds. */
+    if (evidence->is_parked)
+        fusion->log_odds = log_odds;
     conclude(log_odds, decision->confidence, 0, decision);
 }

@@ -32,7 +32,8 @@ struct recogniser {
     float matchability[MAX_ROOMS];
     bool allowed[MAX_ROOMS], any_allowed; /* in the map that the robot says it is in */
 
-    bool has_previous, was_located; /* the latter: the previous frame was matched with the map */
+    bool has_previous;
+    bool has_matches; /* a view since the past was forgotten has been matched with the map */
     struct frame previous;
     int previous_room;
     struct arena arena;
@@ -107,7 +108,7 @@ static float enter_frame(struct recogniser *recogniser, const struct frame *fram
         return frame->seconds - previous.seconds;
     rooms_in_map(&summary->map, frame->map, summary->room_count, recogniser->allowed);
     recogniser->any_allowed = memchr(recogniser->allowed, true, summary->room_count);
-    recogniser->was_located = false;
+    recogniser->has_matches = false;
     if (recogniser->room_filter)
         room_filter_reset(recogniser->room_filter);
     if (is_cut)
@@ -192,7 +193,7 @@ static void filter_rooms(struct recogniser *recogniser, const struct image *imag
 static void label_by_past(struct recogniser *recogniser, const struct image *image,
                           const struct frame *frame, float seconds, struct recognition *result)
 {
-    const bool has_evidence = recogniser->was_located;
+    const bool has_evidence = recogniser->has_matches;
     struct room_evidence evidence = {0};
     if (has_evidence) {
         room_evidence_gather(recogniser->tracker, frame, recogniser->model->summary.room_count,
@@ -212,15 +213,17 @@ static void label_by_past(struct recogniser *recogniser, const struct image *ima
 
 /* With what the map says of this very frame. */
 static void label_alone(struct recogniser *recogniser, const struct image *image,
-                        const struct frame *frame, struct perception *perception)
+                        const struct frame *frame, float seconds, struct perception *perception)
 {
     if (!perception->location.located)
         map_tracker_search_widely(recogniser->tracker, &perception->sighting, frame,
                                   recogniser->embedding);
-    filter_rooms(recogniser, image, 0, false);
-    struct room_decision decision = decide(recogniser, 0);
+    filter_rooms(recogniser, image, seconds, false);
+    struct room_decision decision = decide(recogniser, seconds);
     struct room_evidence evidence;
-    room_evidence_gather(recogniser->tracker, frame, decision.room_count, &evidence);
+    struct frame again = *frame;
+    again.follows_cut = false; /* no cut lies between a frame and its own pose */
+    room_evidence_gather(recogniser->tracker, &again, decision.room_count, &evidence);
     fusion_start(&recogniser->fusion, &evidence, &decision);
     conclude(recogniser, decision, evidence.by_pose, &perception->recognition);
 }
@@ -240,8 +243,7 @@ void recogniser_step(struct recogniser *recogniser, struct front_end *front_end,
                      struct perception *perception, label_handler *on_label, void *context)
 {
     const float seconds = enter_frame(recogniser, frame);
-    const bool uses_map = front_end && recogniser->tracker;
-    const bool is_alone = uses_map && !recogniser->was_located;
+    const bool is_alone = front_end && recogniser->tracker && !recogniser->has_matches;
     struct recognition *result = &perception->recognition;
     *result = (struct recognition){.state = ROOM_UNKNOWN,
                                    .raw = NO_ROOM,
@@ -255,14 +257,14 @@ void recogniser_step(struct recogniser *recogniser, struct front_end *front_end,
     if (is_alone)
         locate(recogniser, front_end, image, frame, perception);
     if (recogniser->room_filter && is_alone)
-        label_alone(recogniser, image, frame, perception);
+        label_alone(recogniser, image, frame, seconds, perception);
     else if (recogniser->room_filter)
         label_by_past(recogniser, image, frame, seconds, result);
     if (on_label)
         on_label(context, result);
     if (front_end && !is_alone)
         locate(recogniser, front_end, image, frame, perception);
-    recogniser->was_located = uses_map;
+    recogniser->has_matches |= is_alone && result->state != ROOM_BLIND;
 }
 
 void recogniser_placement(const struct recogniser *recogniser, struct placement *placement)

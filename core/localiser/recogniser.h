@@ -20,7 +20,7 @@ struct recognition {
     const float *embedding; /* the whitened vector at unit length, of the model's embedding_size */
 };
 
-/* All that one frame gives. The light path gives only the first. */
+/* All that one frame gives. The light path leaves `sighting` unset. */
 struct perception {
     struct recognition recognition;
     struct sighting sighting;
@@ -43,7 +43,7 @@ void recogniser_step(struct recogniser *recogniser, struct front_end *front_end,
                      const struct image *image, const struct frame *frame,
                      struct perception *perception, label_handler *on_label, void *context);
 
-/* For the frame last located. */
+/* For the last frame, unless it took the light path. */
 void recogniser_placement(const struct recogniser *recogniser, struct placement *placement);
 
 /* Forgets the past, so that the next frame is judged alone. */

@@ -4,8 +4,8 @@ KITCHEN = "sim:room=kitchen,frames=100000"
 
 
 def steady_kitchen(model):
-    """Arguments for a roomd that names the kitchen in every frame. The circle leaves the taught
-    route, so with the map the name would come and go."""
+    """Arguments for a roomd that names the kitchen in every frame. With the map, the name would
+    come and go until the robot is located."""
     return "--model", model, "--source", KITCHEN, "--no-hints"
 
 

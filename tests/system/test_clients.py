@@ -15,7 +15,7 @@ import numpy
 import pytest
 
 from support.daemon import split, wait_until
-from support.drives import KITCHEN, quick_loops
+from support.drives import KITCHEN, quick_loops, steady_kitchen
 from support.flat import redrawn, with_odometry
 from support.library import Recogniser
 from support.manual import broken_links
@@ -104,7 +104,7 @@ def test_client_follows_stops_and_restarts(start_client, start_daemon, sim_model
     assert "not running" in client.ask()["problem"]
     assert not client.ask()["new"]
     for end, words in [(signal.SIGKILL, "has gone"), (signal.SIGTERM, "has stopped")]:
-        daemon = start_daemon("--model", sim_model, "--source", KITCHEN, "--fps", 20)
+        daemon = start_daemon(*steady_kitchen(sim_model), "--fps", 20)
         room = client.becomes("known")
         assert room["known"] and room["name"] == "kitchen" and 0 <= room["age"] < 2
         assert room["frame"]["run"] == daemon.ask("status")["run"]
@@ -116,7 +116,7 @@ def test_client_follows_stops_and_restarts(start_client, start_daemon, sim_model
 
 def test_an_old_room_is_never_given(start_client, start_process, start_daemon, sim_model, top):
     """Not from a frozen daemon, and not from the queue of a client that was frozen itself."""
-    daemon = start_daemon("--model", sim_model, "--source", KITCHEN, "--fps", 20)
+    daemon = start_daemon(*steady_kitchen(sim_model), "--fps", 20)
     awake, sleeper = start_client(), start_client()
     example = start_process(sys.executable, top / "clients/examples/follow.py", daemon.publish)
     example.line("room kitchen")
@@ -236,8 +236,7 @@ def test_libroomd_agrees_with_the_daemon(prefix, program, sim_model, tours):
     printed = program("roomd")("--model", sim_model, "--source", tour, "--fast",
                                "--print").stdout.splitlines()
     labels = [fields for topic, fields in map(split, printed) if topic == "room"]
-    # The library's first picture has the benefit of its own matches; no live label waits for them.
-    for line, label in zip(lines.splitlines()[1:], labels[1:], strict=True):
+    for line, label in zip(lines.splitlines(), labels, strict=True):
         _, state, room, confidence = line.split("\t")
         assert (state, room or None) == (label["state"], label["room"])
         assert float(confidence) == pytest.approx(label["confidence"], abs=1e-3)

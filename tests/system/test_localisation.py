@@ -227,6 +227,25 @@ def test_a_frame_with_no_past_is_judged_as_classify_judges_it(replay, roomctl, t
             assert room["confidence"] == pytest.approx(answer["confidence"], abs=0.01)
 
 
+@pytest.mark.parametrize("blind_frames", [0, 1, 3])
+def test_the_first_view_that_is_located_has_the_room_of_its_pose(replay, flat, tmp_path,
+                                                                 blind_frames):
+    """Many of these views look through a door into the next room."""
+    dark = redrawn(flat.other[:blind_frames], tmp_path / "dark", lambda _, pixels: 0 * pixels)
+    rows = [{**row, "time": 20 * start + number / 5} for start, lit in enumerate(flat.other[::5])
+            for number, row in enumerate(dark + [lit])]
+    messages = replay(rows)
+    lit = list(zip(rows, messages["room"], messages["pose"]))[blind_frames::blind_frames + 1]
+    assert share(room["room"] == row["room"] for row, room, pose in lit
+                 if pose["state"] == "located") > 0.98
+
+
+def test_a_parked_robot_grows_no_surer_for_starting_afresh(replay, flat, tmp_path):
+    away = redrawn(flat.taught[:1], tmp_path / "away", elsewhere)
+    rooms = replay([{**away[0], "map": name} for name in "a" * 30 + "b" * 10])["room"]
+    assert max(room["confidence"] for room in rooms[30:]) < rooms[29]["confidence"] + 0.1
+
+
 @pytest.mark.parametrize("columns, unnamed", [(list, 0.85), (without_poses, 0.6)])
 def test_a_model_of_two_rooms_seldom_names_another(train, replay, flat, columns, unnamed):
     """Without poses, seeing a taught room through its door cannot be told from being in it."""
