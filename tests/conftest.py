@@ -3,6 +3,7 @@
 ROOMD_BUILD names the build folder, ROOMD_RUNNER is put before each program (such as qemu-user),
 and ROOMD_DATA names the folder of real data.
 """
+import fcntl
 import os
 import shlex
 import signal
@@ -83,8 +84,13 @@ def sim_rooms():
 @pytest.fixture(scope="session")
 def sim_model(roomctl, tmp_path_factory):
     """The default recipe trained on the tour `sim`. Shared by all tests: copy it to change it."""
-    path = tmp_path_factory.mktemp("model") / "sim.model"
-    roomctl("train", "sim", "-o", path)
+    base = tmp_path_factory.getbasetemp()
+    # The workers of a parallel run have one parent folder, and the first to come trains for all.
+    path = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "sim.model"
+    with open(path.with_suffix(".lock"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not path.exists():
+            roomctl("train", "sim", "-o", path)
     return path
 
 
