@@ -221,9 +221,7 @@ static void label_alone(struct recogniser *recogniser, const struct image *image
     filter_rooms(recogniser, image, seconds, false);
     struct room_decision decision = decide(recogniser, seconds);
     struct room_evidence evidence;
-    struct frame again = *frame;
-    again.follows_cut = false; /* no cut lies between a frame and its own pose */
-    room_evidence_gather(recogniser->tracker, &again, decision.room_count, &evidence);
+    room_evidence_gather(recogniser->tracker, NULL, decision.room_count, &evidence);
     fusion_start(&recogniser->fusion, &evidence, &decision);
     conclude(recogniser, decision, evidence.by_pose, &perception->recognition);
 }

@@ -80,16 +80,17 @@ static void judge_matches(const struct map_tracker *tracker, struct room_evidenc
     }
 }
 
-void room_evidence_gather(const struct map_tracker *tracker, const struct frame *frame,
+void room_evidence_gather(const struct map_tracker *tracker, const struct frame *next,
                           int room_count, struct room_evidence *evidence)
 {
     const struct navigator *navigator = &tracker->navigator;
-    struct uncertain_pose pose;
+    const struct hypothesis *believed = &navigator->filter.believed;
+    struct uncertain_pose pose = believed->pose;
     *evidence = (struct room_evidence){.is_parked = navigator->is_parked && !navigator->is_hidden,
                                        .was_kidnapped = navigator->gave_up,
                                        .likeliest = NO_ROOM};
-    if (navigator_predict(navigator, frame, &pose))
-        judge_pose(tracker->map, navigator->filter.believed.map, &pose, room_count, evidence);
+    if (next ? navigator_predict(navigator, next, &pose) : believed->exists)
+        judge_pose(tracker->map, believed->map, &pose, room_count, evidence);
     else
         judge_matches(tracker, evidence);
 }

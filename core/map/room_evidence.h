@@ -16,8 +16,8 @@ struct room_evidence {
     int likeliest; /* in `rooms`; NO_ROOM if nothing was verified */
 };
 
-/* For `frame`, which is the one that the tracker saw last or the next. */
-void room_evidence_gather(const struct map_tracker *tracker, const struct frame *frame,
+/* For the frame `next`, or if that is NULL for the one that the tracker saw last. */
+void room_evidence_gather(const struct map_tracker *tracker, const struct frame *next,
                           int room_count, struct room_evidence *evidence);
 
 /* Which rooms a robot can be in that says it is in the map `name`. */
