@@ -208,7 +208,8 @@ void map_tracker_step(struct map_tracker *tracker, const struct sighting *sighti
     struct uncertain_pose predicted;
     const bool is_located = navigator_predict(navigator, frame, &predicted);
     navigator_begin(navigator, sighting, frame);
-    if (sighting->unchanged && navigator->is_parked && navigator->egomotion.has_view) {
+    if (sighting->unchanged && navigator->is_parked && !navigator->is_hidden &&
+        navigator->egomotion.has_view) {
         navigator_repeat(navigator, location);
         return;
     }

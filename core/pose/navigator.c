@@ -68,6 +68,7 @@ void navigator_begin(struct navigator *navigator, const struct sighting *sightin
     navigator->continues = true;
     navigator->gave_up = false;
     navigator->step = egomotion_predict(&navigator->egomotion, frame);
+    navigator->was_hidden = navigator->is_parked && navigator->is_hidden;
     navigator->is_parked =
         sighting->usable && sighting->motion != MOTION_MOVED &&
         sighting->standing_seconds > MAX(PARKED_SECONDS, navigator->step.seconds);
@@ -101,6 +102,9 @@ static double doubt_of(const struct navigator *navigator, bool expected)
         return 1;
     if (navigator->is_parked)
         return navigator->is_hidden ? step->seconds / HIDDEN_SECONDS : 0;
+    /* What hid the view was the scene itself, if the robot now drives through it. */
+    if (navigator->continues && navigator->was_hidden && !step->by_odometry)
+        return 1;
     if (navigator->continues)
         return expected ? metres / MISSED_METRES : 0;
     if (!step->by_odometry)

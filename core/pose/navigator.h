@@ -17,6 +17,7 @@ struct navigator {
     const struct frame *frame;
     struct step step;
     bool is_parked, is_hidden; /* the latter: a parked robot's view is gone */
+    bool was_hidden;           /* both held in the previous frame */
     bool was_carried;          /* the previous frame's `may_be_kidnapped` */
     bool continues;            /* the view may be of the previous frame's scene */
     bool gave_up;              /* the believed pose, because the view spoke against it */
@@ -42,7 +43,7 @@ void navigator_begin(struct navigator *navigator, const struct sighting *sightin
 void navigator_look_back(struct navigator *navigator);
 
 /* In place of both, for a parked robot's picture that is just as the last: it confirms the pose if
- * that one did. */
+ * that one did. Not for a hidden view, whose doubt must grow. */
 void navigator_repeat(struct navigator *navigator, struct location *location);
 
 /* `measurement` is NULL without a fix. `expected` says that the believed pose should have given

@@ -1,5 +1,6 @@
 """Accuracy on real tours: trained on EgoCart's tour 4, tested on three other drives."""
 import json
+import math
 
 import numpy
 import pytest
@@ -87,6 +88,23 @@ def test_aisles_that_were_not_taught_are_not_taken_for_their_like(train, match, 
     tours = [store / f"tour{number}.csv" for number in (0, 1, 4)]
     for tour in match(train(store / "tour6.csv"), *tours)["tours"]:
         assert tour["located"] >= 0.5 and tour["located_within_2m"] >= 0.99
+
+
+def test_a_robot_that_is_carried_twice_keeps_no_pose(program, default_model, store, tmp_path):
+    """After the first time it still counts as parked, with its view hidden. Then it is put down all
+    along the tour, in taught views and in others."""
+    tour = frames_of(store / "tour0.csv")
+    before = frames_of(store / "tour1.csv")[1195:1200] + tour[1508:1528]
+    drives = [before + tour[start:start + 10] for start in range(8, 1400, 40)]
+    rows = [{**row, "time": 20 * number + frame / 5}
+            for number, drive in enumerate(drives) for frame, row in enumerate(drive)]
+    poses = scoring.replay(program("roomd"), default_model,
+                           write_rows(tmp_path / "carried.csv", rows))["pose"]
+    assert scoring.share(pose["state"] == "located" for pose in poses[24::35]) == 1
+    wrong = [pose["state"] == "located"
+             and math.dist((pose["x"], pose["y"]), (float(row["x"]), float(row["y"]))) > 2
+             for pose, row in zip(poses, rows, strict=True)]
+    assert numpy.reshape(wrong, (-1, 35)).sum(axis=1).max() <= 5
 
 
 def test_no_pose_or_room_in_other_buildings(match, default_model, data):
